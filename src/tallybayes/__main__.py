@@ -1,0 +1,5 @@
+import sys
+
+from tallybayes.cli import main
+
+sys.exit(main())

@@ -1,0 +1,22 @@
+"""What the library raises and warns of when the cause lies in the user's input."""
+
+from collections.abc import Iterable
+
+
+class TallybayesError(ValueError):
+    """Input that cannot be used. The message names the cause and the remedy."""
+
+
+class TallybayesWarning(UserWarning):
+    """Input that was used, but perhaps not as its owner meant."""
+
+
+def suggest(name: object, known: Iterable[object]) -> str:
+    """A sentence that offers the known name nearest to a mistyped one, or lists the first few."""
+    from difflib import get_close_matches
+
+    names = {str(other).casefold(): other for other in known}
+    for nearest in get_close_matches(str(name).casefold(), names, n=1):
+        return f"Did you mean {names[nearest]!r}?"
+    shown = ", ".join(repr(other) for other in list(names.values())[:10])
+    return f"The choices are {shown}{', ...' if len(names) > 10 else ''}."

@@ -1,0 +1,210 @@
+"""The store: one SQLite file that holds the counts, and what each learnt message added to them."""
+
+import json
+import os
+import sqlite3
+import sys
+import time
+import zlib
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from tallybayes._errors import TallybayesError
+from tallybayes.mail._scoring import Totals
+
+FORMAT = 1
+READ_PATIENCE_SECONDS = 2
+WRITE_PATIENCE_SECONDS = 300
+
+_APPLICATION_ID = int.from_bytes(b"TBml")
+_SCHEMA = (
+    f"PRAGMA application_id = {_APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT}",
+    "CREATE TABLE totals (spam INTEGER NOT NULL, ham INTEGER NOT NULL)",
+    "INSERT INTO totals VALUES (0, 0)",
+    "CREATE TABLE tokens (token TEXT PRIMARY KEY, spam INTEGER NOT NULL, ham INTEGER NOT NULL)"
+    " WITHOUT ROWID",
+    "CREATE TABLE messages (digest BLOB PRIMARY KEY, class TEXT NOT NULL, tokens BLOB NOT NULL)",
+)
+
+
+class Lesson(NamedTuple):
+    """New messages of one class, in the form that is written, so that any process can make it."""
+
+    label: str
+    rows: list[tuple[bytes, str, bytes]]
+    counts: str
+
+    @classmethod
+    def of(cls, label: str, messages: Iterator[tuple[bytes, set[str]]]) -> "Lesson":
+        """Tally messages, each given as its digest and its tokens."""
+        counts: Counter[str] = Counter()
+        rows = []
+        for digest, tokens in messages:
+            counts.update(tokens)
+            rows.append((digest, label, zlib.compress("\n".join(tokens).encode(), 1)))
+        return cls(label, rows, json.dumps(counts, ensure_ascii=False))
+
+
+class Store:
+    """One transaction on a store, as `reading` and `writing` give it."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+        self._execute = connection.execute
+
+    def totals(self) -> Totals:
+        return Totals(*self._execute("SELECT spam, ham FROM totals").fetchone())
+
+    def token_count(self) -> int:
+        return self._execute("SELECT count(*) FROM tokens").fetchone()[0]
+
+    def counts(self, tokens: Collection[str]) -> Iterator[tuple[str, int, int]]:
+        """Each of these tokens that is known, with its counts in spam and in ham."""
+        return self._execute(
+            "SELECT token, spam, ham FROM json_each(?) CROSS JOIN tokens ON token = value",
+            [json.dumps(list(tokens), ensure_ascii=False)],
+        )
+
+    def label(self, digest: bytes) -> str | None:
+        """The class that a message was learnt as, if it was."""
+        row = self._execute("SELECT class FROM messages WHERE digest = ?", [digest]).fetchone()
+        return row[0] if row else None
+
+    def add(self, lesson: Lesson) -> None:
+        self._connection.executemany("INSERT INTO messages VALUES (?, ?, ?)", lesson.rows)
+        self._count(lesson.label, len(lesson.rows), lesson.counts)
+
+    def remove(self, digest: bytes) -> bool:
+        """Take out the very tokens that a message put in. False if it was never learnt."""
+        row = self._execute(
+            "SELECT class, tokens FROM messages WHERE digest = ?", [digest]
+        ).fetchone()
+        if row is None:
+            return False
+        tokens = zlib.decompress(row[1]).decode().splitlines()
+        counts = json.dumps(dict.fromkeys(tokens, -1), ensure_ascii=False)
+        self._count(row[0], -1, counts)
+        self._execute("DELETE FROM messages WHERE digest = ?", [digest])
+        self._execute(
+            "DELETE FROM tokens WHERE token IN (SELECT key FROM json_each(?)) AND spam + ham = 0",
+            [counts],
+        )
+        return True
+
+    def _count(self, label: str, messages: int, counts: str) -> None:
+        shares = {"spam": label == "spam", "ham": label == "ham"}
+        self._execute(
+            "UPDATE totals SET spam = spam + :spam * :messages, ham = ham + :ham * :messages",
+            {"messages": messages, **shares},
+        )
+        # One statement for all the tokens, and in the table's order: a third of the time.
+        self._execute(
+            "INSERT INTO tokens SELECT key, :spam * value, :ham * value FROM json_each(:counts)"
+            " WHERE true ORDER BY key ON CONFLICT (token)"
+            " DO UPDATE SET spam = spam + excluded.spam, ham = ham + excluded.ham",
+            {"counts": counts, **shares},
+        )
+
+
+def default_path() -> Path:
+    """Where the store is kept unless the user says otherwise."""
+    folders = {"darwin": "~/Library/Application Support", "win32": "~/AppData/Local"}
+    folder = os.environ.get("XDG_DATA_HOME") or folders.get(sys.platform, "~/.local/share")
+    return Path(folder, "tallybayes", "mail.db").expanduser()
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[Store]:
+    """The store as it stands at one moment, whatever is being learnt meanwhile."""
+    with _connect(path, READ_PATIENCE_SECONDS) as connection:
+        connection.execute("BEGIN")
+        if not _is_blank(connection, path):
+            yield Store(connection)
+            return
+    with closing(sqlite3.connect(":memory:")) as connection:
+        _create_tables(connection)
+        yield Store(connection)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[Store]:
+    """The store, made if need be. The changes take effect together at the end, or not at all."""
+    if not path.exists():
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.touch(mode=0o600)
+    with _connect(path, WRITE_PATIENCE_SECONDS) as connection:
+        if _is_blank(connection, path):
+            path.chmod(0o600)
+        _use_write_ahead_log(connection)
+        connection.execute("PRAGMA cache_size = -65536")
+        connection.execute("BEGIN IMMEDIATE")
+        if _is_blank(connection, path):  # Asked again, now that no other process can write.
+            _create_tables(connection)
+        yield Store(connection)
+        connection.execute("COMMIT")
+
+
+def require(path: Path) -> None:
+    if not path.is_file():
+        raise TallybayesError(
+            f"there is no mail store at {path}. Make one with "
+            "'tallybayes mail learn --spam PATH --ham PATH', or name another with --db."
+        )
+
+
+@contextmanager
+def _connect(path: Path, patience: float) -> Iterator[sqlite3.Connection]:
+    require(path)
+    address = f"{path.absolute().as_uri()}?mode=rw"
+    try:
+        with closing(sqlite3.connect(address, patience, isolation_level=None, uri=True)) as link:
+            yield link
+    except (sqlite3.DatabaseError, zlib.error) as error:
+        raise TallybayesError(f"cannot use the store {path}: {error}. {_remedy(error)}") from error
+
+
+def _remedy(error: Exception) -> str:
+    name = getattr(error, "sqlite_errorname", "")
+    if name.startswith("SQLITE_BUSY"):
+        return "Try again when the program that holds it has finished."
+    if name.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_FULL", "SQLITE_IOERR")):
+        return "Check that you can write to it and to its folder, and that the disk has room."
+    return "It is damaged or not a mail store: restore a copy, or move it aside and learn again."
+
+
+def _is_blank(connection: sqlite3.Connection, path: Path) -> bool:
+    """Whether the file holds nothing yet. Refuses all but a blank file and a store that we know."""
+    application, version, tables = connection.execute(
+        "SELECT *, (SELECT count(*) FROM sqlite_master)"
+        " FROM pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if tables and application != _APPLICATION_ID:
+        raise TallybayesError(f"{path} is another program's database. Name a mail store instead.")
+    if tables and version != FORMAT:
+        raise TallybayesError(
+            f"the store {path} has format {version}, and this version reads format {FORMAT}. "
+            "Upgrade tallybayes."
+        )
+    return not tables
+
+
+def _create_tables(connection: sqlite3.Connection) -> None:
+    for statement in _SCHEMA:
+        connection.execute(statement)
+
+
+def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
+    """Let deliveries read during learning. SQLite does not wait for the lock that this takes."""
+    deadline = time.monotonic() + WRITE_PATIENCE_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)

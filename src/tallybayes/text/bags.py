@@ -1,0 +1,160 @@
+"""Bags of numbered features: a sparse table with a row for each document, or for each class."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tallybayes._kernel import kernel
+from tallybayes.text.spans import Offsets, offsets_of
+from tallybayes.text.vocabulary import Numbers
+
+Amounts = NDArray[np.float64]
+
+# In place of amounts that are all 1.
+ONES: Amounts = np.empty(0)
+
+
+@dataclass(frozen=True, eq=False)
+class Bags:
+    """Bag i holds `amounts[k]` of feature `numbers[k]`, for `offsets[i] <= k < offsets[i + 1]`.
+
+    >>> documents = Bags(np.array([0, 3, 4, 5]), np.array([0, 1, 0, 1, 1], np.uint32), ONES)
+    >>> classes = documents.summed(np.array([0, 1, 0]), np.ones(3), groups=2, width=2)
+    >>> classes.owners().tolist(), classes.numbers.tolist(), classes.amounts.tolist()
+    ([0, 0, 1], [0, 1, 1], [2.0, 2.0, 1.0])
+    """
+
+    offsets: Offsets
+    numbers: Numbers
+    amounts: Amounts
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def owners(self) -> NDArray[np.intp]:
+        """The bag that each entry is in."""
+        return self.spread(np.arange(len(self)))
+
+    def spread(self, per_bag: NDArray[Any]) -> NDArray[Any]:
+        """Each bag's value, repeated for each of its entries."""
+        return np.repeat(per_bag, np.diff(self.offsets))
+
+    def totals(self, per_entry: Amounts | None = None) -> Amounts:
+        """The sum over each bag of `per_entry`, which defaults to the amounts."""
+        values = self.amounts if per_entry is None else per_entry
+        totals = np.diff(self.offsets).astype(np.float64)
+        if len(values):
+            filled = totals > 0
+            totals[filled] = np.add.reduceat(values, self.offsets[:-1][filled])
+        return totals
+
+    def feature_totals(self, width: int) -> Amounts:
+        return np.bincount(self.numbers, self.amounts, width).astype(np.float64, copy=False)
+
+    def holding(self, amounts: Amounts) -> "Bags":
+        return Bags(self.offsets, self.numbers, amounts)
+
+    def renumbered(self, new_numbers: NDArray[Any]) -> "Bags":
+        return Bags(self.offsets, new_numbers.take(self.numbers).astype(np.uint32), self.amounts)
+
+    def keep(self, kept: NDArray[np.bool_]) -> "Bags":
+        return Bags(offsets_of(kept)[self.offsets], self.numbers[kept], self.amounts[kept])
+
+    def known(self, width: int, once: bool) -> "Bags":
+        """Documents without features numbered `width`; with `once`, without repeats too."""
+        offsets, numbers = np.zeros_like(self.offsets), np.empty(len(self.numbers) + 1, np.uint32)
+        _drop(self.offsets, self.numbers, once, np.zeros(width + 1, np.bool_), offsets, numbers)
+        return Bags(offsets, numbers[: offsets[-1]], ONES)
+
+    def followed_by(self, other: "Bags") -> "Bags":
+        return Bags(
+            np.concatenate([self.offsets[:-1], other.offsets + self.offsets[-1]]),
+            np.concatenate([self.numbers, other.numbers]),
+            np.concatenate([self.amounts, other.amounts]),
+        )
+
+    def summed(self, labels: NDArray[Any], weights: Amounts, groups: int, width: int) -> "Bags":
+        """For each label, the weighted sum of its bags, with each feature listed once."""
+        order = np.argsort(labels, kind="stable")
+        bounds = offsets_of(np.bincount(labels, minlength=groups))
+        room = min(len(self.numbers), groups * width) + 1
+        offsets = np.zeros(groups + 1, np.int64)
+        numbers, amounts = np.empty(room, np.uint32), np.empty(room)
+        bags = (self.offsets, self.numbers, self.amounts, np.array(weights, np.float64))
+        _sum(*bags, order, bounds, np.full(width, np.nan), offsets, numbers, amounts)
+        return Bags(offsets, numbers[: offsets[-1]].copy(), amounts[: offsets[-1]].copy())
+
+    def is_sound(self, width: int) -> bool:
+        """Whether arrays that came from a file are safe to hand to the kernels."""
+        arrays = (self.offsets, self.numbers, self.amounts)
+        return (
+            [array.dtype for array in arrays] == [np.int64, np.uint32, np.float64]
+            and all(array.ndim == 1 for array in arrays)
+            and len(self.offsets) > 0
+            and self.offsets[0] == 0
+            and self.offsets[-1] == len(self.numbers) == len(self.amounts)
+            and bool((self.offsets[:-1] <= self.offsets[1:]).all())
+            and bool((self.numbers < width).all())
+            and bool((np.isfinite(self.amounts) & (self.amounts > 0)).all())
+            and not _has_repeats(self.owners() * width + self.numbers)
+        )
+
+
+def _has_repeats(keys: NDArray[Any]) -> bool:
+    return bool((np.diff(np.sort(keys)) == 0).any())
+
+
+@kernel
+def _drop(
+    offsets: Offsets,
+    numbers: Numbers,
+    once: bool,
+    unwanted: NDArray[np.bool_],
+    new_offsets: Offsets,
+    new_numbers: Numbers,
+) -> None:
+    unknown, count = len(unwanted) - 1, 0
+    for bag in range(len(offsets) - 1):
+        for number in numbers[offsets[bag] : offsets[bag + 1]]:
+            new_numbers[np.uintp(count)] = number
+            if once:
+                count += (number != unknown) & (not unwanted[number])
+                unwanted[number] = True
+            else:
+                count += number != unknown
+        new_offsets[bag + 1] = count
+        if once:
+            for number in new_numbers[new_offsets[bag] : count]:
+                unwanted[number] = False
+
+
+@kernel
+def _sum(
+    offsets: Offsets,
+    numbers: Numbers,
+    amounts: Amounts,
+    weights: Amounts,
+    order: NDArray[np.intp],
+    bounds: Offsets,
+    sums: Amounts,
+    new_offsets: Offsets,
+    new_numbers: Numbers,
+    new_amounts: Amounts,
+) -> None:
+    """Group g is the bags `order[bounds[g]:bounds[g + 1]]`. NaN in `sums` means not yet met."""
+    count = 0
+    for group in range(len(bounds) - 1):
+        for bag in order[bounds[group] : bounds[group + 1]]:
+            weight = weights[bag]
+            for entry in range(np.uintp(offsets[bag]), np.uintp(offsets[bag + 1])):
+                number = new_numbers[np.uintp(count)] = numbers[entry]
+                so_far = sums[number]
+                count += np.isnan(so_far)
+                amount = weight * amounts[entry] if len(amounts) else weight
+                sums[number] = amount if np.isnan(so_far) else so_far + amount
+        for place in range(new_offsets[group], count):
+            new_amounts[place] = sums[new_numbers[place]]
+            sums[new_numbers[place]] = np.nan
+        new_offsets[group + 1] = count

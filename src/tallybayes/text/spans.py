@@ -1,0 +1,152 @@
+"""Many short strings, held as stretches of one UTF-8 buffer."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from tallybayes._errors import TallybayesError
+from tallybayes._kernel import kernel
+
+Bytes = NDArray[np.uint8]
+Positions = NDArray[np.uint32]
+Offsets = NDArray[np.int64]
+
+# Kernels move 16 bytes at a time, so every buffer runs on for that long after its last span.
+PADDING = 16
+MOST_BYTES = 2**32 - 1 - PADDING
+
+
+@dataclass(frozen=True, eq=False)
+class Spans:
+    """The strings `text[starts[i]:ends[i]]`. They may overlap.
+
+    >>> Spans.of(["one", "二", "three"]).take(np.array([2, 1])).strings()
+    ['three', '二']
+    """
+
+    text: Bytes
+    starts: Positions
+    ends: Positions
+
+    @classmethod
+    def of(cls, strings: Iterable[str]) -> Self:
+        """Encode the strings end to end. A lone surrogate is kept, as three bytes."""
+        encoded = [string.encode("utf-8", "surrogatepass") for string in strings]
+        bounds = offsets_of(np.fromiter(map(len, encoded), np.int64, len(encoded)))
+        _check_size(bounds[-1])
+        text = np.frombuffer(bytearray().join([*encoded, bytes(PADDING)]), np.uint8)
+        positions = bounds.astype(np.uint32)
+        return cls(text, positions[:-1], positions[1:])
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def take(self, chosen: NDArray[Any]) -> "Spans":
+        """The spans picked by an index or a mask, in the same buffer."""
+        return Spans(self.text, self.starts[chosen], self.ends[chosen])
+
+    def strings(self) -> list[str]:
+        text = self.text.data
+        bounds = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
+        return [str(text[start:end], "utf-8", "replace") for start, end in bounds]
+
+    def packed(self) -> tuple[Bytes, Positions]:
+        """A buffer of these strings alone, end to end, and the bounds between them."""
+        text = new_buffer(int((self.ends - self.starts).sum()))
+        bounds = np.zeros(len(self) + 1, np.uint32)
+        _pack(self.text, self.starts, self.ends, text, bounds)
+        text[-PADDING:] = 0  # Copying in strides brought along bytes that were not chosen.
+        return text, bounds
+
+
+def offsets_of(sizes: NDArray[Any] | Sequence[int]) -> Offsets:
+    """Where each of consecutive runs begins, and where the last one ends."""
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=offsets[1:])
+    return offsets
+
+
+def new_buffer(size: int) -> Bytes:
+    _check_size(size)
+    return np.empty(size + PADDING, np.uint8)
+
+
+def _check_size(size: int) -> None:
+    if size > MOST_BYTES:
+        raise TallybayesError(
+            f"one document or vocabulary would take {size / 1e9:.1f} GB, and the limit is 4.2 GB; "
+            "split the document, or use shorter n-grams"
+        )
+
+
+def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
+    return builder.gep(context.make_array(array_type)(context, builder, array).data, [index])
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def load_eight(typing_context: Any, text: Any, position: Any) -> Any:
+    """`text[position:position + 8]` as one integer, in one instruction."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, text, *arguments)
+        pointer = context.get_value_type(types.CPointer(types.uint64))
+        return builder.load(builder.bitcast(address, pointer), align=1)
+
+    return types.uint64(text, types.int64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def store_eight(typing_context: Any, text: Any, position: Any, value: Any) -> Any:
+    """The inverse of `load_eight`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = _address(context, builder, text, *arguments[:2])
+        pointer = context.get_value_type(types.CPointer(types.uint64))
+        builder.store(arguments[2], builder.bitcast(address, pointer), align=1)
+
+    return types.void(text, types.int64, types.uint64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    """Start bringing `array[index]` into the cache. An index out of range does no harm."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer = context.get_value_type(types.voidptr)
+        address = builder.bitcast(_address(context, builder, array, *arguments), pointer)
+        for_reading, keep, data = (context.get_constant(types.int32, flag) for flag in (0, 3, 1))
+        kind = ir.FunctionType(ir.VoidType(), [pointer, keep.type, keep.type, keep.type])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        builder.call(function, [address, for_reading, keep, data])
+
+    return types.void(array, types.int64), generate
+
+
+@kernel
+def copy_span(text: Bytes, start: int, size: int, target: Bytes, position: int) -> None:
+    """Copy `size` bytes, and up to `PADDING` more."""
+    done = 0
+    while True:
+        store_eight(target, position + done, load_eight(text, start + done))
+        store_eight(target, position + done + 8, load_eight(text, start + done + 8))
+        done += 16
+        if done >= size:
+            break
+
+
+@kernel
+def _pack(
+    text: Bytes, starts: Positions, ends: Positions, target: Bytes, bounds: Positions
+) -> None:
+    position = 0
+    for span in range(len(starts)):
+        size = np.int64(ends[span] - starts[span])
+        copy_span(text, starts[span], size, target, position)
+        position += size
+        bounds[span + 1] = position

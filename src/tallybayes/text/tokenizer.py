@@ -1,0 +1,225 @@
+"""From documents to their features: tokens, and runs of neighbouring tokens."""
+
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tallybayes._errors import TallybayesError
+from tallybayes._kernel import kernel
+from tallybayes.text.alphabet import LETTER, MARK, OTHER, SINGLE, character_kinds, normalise
+from tallybayes.text.spans import (
+    Bytes,
+    Offsets,
+    Positions,
+    Spans,
+    copy_span,
+    new_buffer,
+    offsets_of,
+)
+from tallybayes.text.vocabulary import Vocabulary
+
+# Saved with a model. Raise it with any change that gives some text other features.
+VERSION = 1
+
+Splitter = Callable[[str], Iterable[str]]
+
+# Blocks are read on several threads, and a user's tokenizer need not be ready for that.
+_ONE_AT_A_TIME = threading.RLock()
+
+
+@dataclass(frozen=True, eq=False)
+class Documents:
+    """Document i consists of `spans[offsets[i]:offsets[i + 1]]`."""
+
+    spans: Spans
+    offsets: Offsets
+
+    def keep(self, kept: NDArray[np.bool_]) -> "Documents":
+        return Documents(self.spans.take(kept), offsets_of(kept)[self.offsets])
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    """Finds each document's tokens, and every run of up to `ngrams` of them.
+
+    Two tokens that touch are a feature even when `ngrams` is 1. That gives the pairs of
+    characters that stand in for words where a script has no spaces.
+
+    >>> Tokenizer().features(["Win 优惠券!"]).spans.strings()
+    ['win', '优', '惠', '优惠', '券', '惠券']
+    >>> Tokenizer(ngrams=2, stop_words=("a",)).features(["Win a prize"]).spans.strings()
+    ['win', 'prize', 'win prize']
+    """
+
+    ngrams: int = 1
+    min_length: int = 1
+    stop_words: tuple[str, ...] = ()
+    split: Splitter | None = None
+
+    def features(self, texts: Sequence[str | None]) -> Documents:
+        """A missing document has no features, like an empty one."""
+        if self.split is not None:
+            tokens, may_touch = _split_by_user(texts, self.split, self.min_length), False
+        else:
+            tokens, may_touch = _split(texts, self.min_length)
+        tokens = self._without_stop_words(tokens)
+        if self.ngrams == 1 and not may_touch:
+            return tokens
+        return self._without_stop_words(_with_runs(tokens, self.ngrams, may_touch))
+
+    def _without_stop_words(self, documents: Documents) -> Documents:
+        if not self.stop_words:
+            return documents
+        return documents.keep(self._stopped.find(documents.spans) == len(self._stopped))
+
+    @cached_property
+    def _stopped(self) -> Vocabulary:
+        words = list(self.stop_words)
+        if self.split is None:
+            words = [normalise(word) for word in words]
+            # No token is spelt "don't", so it stops "don" and "t".
+            elided = [word for word in words if "'" in word or "’" in word]
+            words += _split(elided, 1)[0].spans.strings()
+        return Vocabulary.of(Spans.of(words))[0]
+
+
+def _split(texts: Sequence[str | None], min_length: int) -> tuple[Documents, bool]:
+    """The tokens, and whether any of them can touch."""
+    present = [text or "" for text in texts]
+    documents = Spans.of([text if text.isascii() else normalise(text) for text in present])
+    text = documents.text
+    kinds = character_kinds(bool(text.max() < 128))
+    edges = np.empty(len(text) + len(texts), np.uint32)
+    offsets = np.zeros(len(texts) + 1, np.int64)
+    may_touch = _find_edges(text, documents.ends, kinds, edges, offsets)
+    starts, ends = edges[: 2 * offsets[-1]].reshape(-1, 2).T.copy()
+    tokens = Documents(Spans(text, starts, ends), offsets)
+    if min_length > 1:
+        tokens = tokens.keep(_long_enough(text, starts, ends, kinds, min_length))
+    return tokens, may_touch
+
+
+def _split_by_user(texts: Sequence[str | None], split: Splitter, min_length: int) -> Documents:
+    with _ONE_AT_A_TIME:
+        tokens = [_checked_tokens(split(text), min_length) if text else [] for text in texts]
+    return Documents(Spans.of(chain.from_iterable(tokens)), offsets_of(list(map(len, tokens))))
+
+
+def _checked_tokens(result: Iterable[str], min_length: int) -> list[str]:
+    listed = isinstance(result, Iterable) and not isinstance(result, str)
+    tokens = list(result) if listed else []
+    if listed and all(isinstance(token, str) for token in tokens):
+        return [token for token in tokens if len(token) >= min_length]
+    raise TallybayesError(
+        f"the tokenizer returned {tokens or result!r:.60}; it must return a list of strings"
+    )
+
+
+def _with_runs(tokens: Documents, ngrams: int, may_touch: bool) -> Documents:
+    """Write the tokens out again a single space apart, so that any run of them is a span."""
+    old = tokens.spans
+    text = new_buffer(int((old.ends - old.starts).sum()) + len(old))
+    starts, ends = np.empty((2, len(old) * max(ngrams, 2)), np.uint32)
+    offsets = np.zeros_like(tokens.offsets)
+    new = (text, starts, ends, offsets)
+    _write_runs(old.text, old.starts, old.ends, tokens.offsets, ngrams, may_touch, *new)
+    return Documents(Spans(text, starts[: offsets[-1]], ends[: offsets[-1]]), offsets)
+
+
+@kernel
+def _decode(text: Bytes, position: int) -> tuple[int, int]:
+    """The code point that starts here, and its size in bytes."""
+    code = int(text[position])
+    if code < 0x80:
+        return code, 1
+    size = 2 + (code >= 0xE0) + (code >= 0xF0)
+    code &= 0x7F >> size
+    for following in range(1, size):
+        code = code << 6 | int(text[position + following]) & 0x3F
+    return code, size
+
+
+@kernel
+def _find_edges(
+    text: Bytes, document_ends: Positions, kinds: Bytes, edges: Positions, offsets: Offsets
+) -> bool:
+    """Lower ASCII in place, and list each token's start and end. True if any is a SINGLE."""
+    for index in range(len(text)):
+        text[index] += np.uint8(32) * (np.uint8(text[index] - 65) < 26)
+    position = count = 0
+    any_single = False
+    for document in range(len(document_ends)):
+        inside = OTHER
+        while position < document_ends[document]:
+            byte = text[np.uintp(position)]
+            if byte < 0x80 and inside != SINGLE:
+                # Written always and kept sometimes: a branch here would be wrong at every word.
+                edges[np.uintp(count)] = position
+                count += kinds[byte] != inside
+                inside = int(kinds[byte])
+                position += 1
+                continue
+            code, size = _decode(text, position)
+            kind = int(kinds[code])
+            if kind != MARK and (kind != inside or kind == SINGLE):
+                edges[count] = edges[count + 1] = position
+                count += (inside != OTHER) + (kind != OTHER)
+                inside = kind
+                any_single |= kind == SINGLE
+            position += size
+        edges[count] = position
+        count += inside != OTHER
+        offsets[document + 1] = count // 2
+    return any_single
+
+
+@kernel
+def _long_enough(
+    text: Bytes, starts: Positions, ends: Positions, kinds: Bytes, min_length: int
+) -> NDArray[np.bool_]:
+    """Which tokens are words of `min_length` characters, or are no words but SINGLEs."""
+    kept = np.empty(len(starts), np.bool_)
+    for token in range(len(starts)):
+        length = 0
+        for position in range(starts[token], ends[token]):
+            length += text[position] & 0xC0 != 0x80
+        kept[token] = length >= min_length or kinds[_decode(text, starts[token])[0]] != LETTER
+    return kept
+
+
+@kernel
+def _write_runs(
+    text: Bytes,
+    starts: Positions,
+    ends: Positions,
+    offsets: Offsets,
+    ngrams: int,
+    may_touch: bool,
+    new_text: Bytes,
+    new_starts: Positions,
+    new_ends: Positions,
+    new_offsets: Offsets,
+) -> None:
+    position = count = 0
+    for document in range(len(offsets) - 1):
+        first = offsets[document]
+        previous = 0  # Where the features that end with the token before begin.
+        for token in range(first, offsets[document + 1]):
+            touches = may_touch and token > first and starts[token] == ends[token - 1]
+            position -= touches
+            size = np.int64(ends[token] - starts[token])
+            copy_span(text, starts[token], size, new_text, position)
+            runs = min(max(ngrams, 1 + touches), token - first + 1)
+            for run in range(runs):
+                new_starts[count + run] = new_starts[previous + run - 1] if run else position
+                new_ends[count + run] = position + size
+            previous = count
+            count += runs
+            new_text[position + size] = 32
+            position += size + 1
+        new_offsets[document + 1] = count

@@ -1,1 +1,38 @@
-"""Naive Bayes for tables, documents and mail. A model is a tally that adds and subtracts."""
+"""Naive Bayes for tables, documents and mail. A model is a tally that adds and subtracts.
+
+The names below are imported when first used, so that the command line starts quickly.
+"""
+
+from importlib import import_module
+
+from tallybayes._errors import TallybayesError, TallybayesWarning
+
+TYPE_CHECKING = False  # Importing `typing` would slow each mail delivery.
+if TYPE_CHECKING:
+    from tallybayes.estimators import load
+    from tallybayes.estimators.naive import NaiveBayes
+    from tallybayes.families.gaussian import Gaussian
+
+__all__ = [
+    "Gaussian",
+    "NaiveBayes",
+    "TallybayesError",
+    "TallybayesWarning",
+    "load",
+]
+
+_MODULES = {
+    "Gaussian": "families.gaussian",
+    "NaiveBayes": "estimators.naive",
+    "load": "estimators",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'tallybayes' has no attribute {name!r}")
+    return getattr(import_module(f"tallybayes.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

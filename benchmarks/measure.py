@@ -1,0 +1,68 @@
+"""Timing and memory, for comparing two libraries in one run."""
+
+import gc
+import os
+import platform
+import time
+import tracemalloc
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import median
+
+Job = Callable[[], object]
+
+
+def race(*jobs: Job, rounds: int = 5, least_seconds: float = 0.05) -> list[float]:
+    """Each job's median seconds. The jobs are warmed once, and then take turns."""
+    repeats = []
+    for job in jobs:
+        job()
+        repeats.append(1 + int(least_seconds / _seconds(job, 1)))
+    times = [
+        [_seconds(job, count) for job, count in zip(jobs, repeats, strict=True)]
+        for _ in range(rounds)
+    ]
+    return [median(each) for each in zip(*times, strict=True)]
+
+
+def _seconds(job: Job, repeats: int) -> float:
+    started = time.perf_counter()
+    for _ in range(repeats):
+        job()
+    return (time.perf_counter() - started) / repeats
+
+
+def allocated(job: Job) -> tuple[int, int]:
+    """The bytes that Python and NumPy allocate for a job: at the peak, and for its result."""
+    gc.collect()
+    tracemalloc.start()
+    result = job()
+    kept, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    del result
+    return peak, kept
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("s", 1), ("ms", 1e-3)):
+        if seconds >= size:
+            return f"{seconds / size:.3g} {unit}"
+    return f"{seconds * 1e6:.3g} µs"
+
+
+def print_header(*titles: str) -> None:
+    print()
+    print_row(titles)
+    print_row(["---"] * len(titles))
+
+
+def print_row(cells: Sequence[object]) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def machine() -> str:
+    details = Path("/proc/cpuinfo")
+    lines = details.read_text().splitlines() if details.exists() else []
+    names = [line.partition(": ")[2] for line in lines if line.startswith("model name")]
+    processor = names[0] if names else platform.processor()
+    return f"{processor}, {os.cpu_count()} cores, Python {platform.python_version()}"

@@ -1,0 +1,20 @@
+"""Sizes past which input is refused, because it would exhaust memory rather than train."""
+
+from tallybayes._errors import TallybayesError
+
+MAX_COLUMNS = 100_000  # of a table; a matrix is bounded by MAX_TALLY_CELLS alone
+MAX_CLASSES = 10_000
+MAX_CATEGORIES = 1_000_000  # in one column
+MAX_TALLY_CELLS = 500_000_000  # in one table of counts: 4 GB
+MAX_MAGNITUDE = 1e150  # the square of a number must be finite
+MAX_MODEL_BYTES = 16 * 2**30  # a model file, unpacked
+MAX_RECORD_BYTES = 64 * 2**20  # a cell, row or document in a file
+
+
+def check_tally_size(n_classes: int, width: int, unit: str) -> None:
+    """Refuse a table of counts before it is allocated."""
+    if n_classes * width > MAX_TALLY_CELLS:
+        raise TallybayesError(
+            f"{n_classes:,} classes by {width:,} {unit} pass the limit of {MAX_TALLY_CELLS:,} "
+            f"counts in one table. Use fewer {unit}, or merge rare classes."
+        )

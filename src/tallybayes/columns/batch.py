@@ -1,0 +1,102 @@
+"""Rows to learn from, with their labels and weights."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from tallybayes._errors import TallybayesError
+from tallybayes._limits import MAX_CLASSES
+from tallybayes._types import Floats, Integers, Value
+from tallybayes.columns.column import Column
+from tallybayes.columns.inputs import as_column, as_table
+from tallybayes.columns.table import Table
+from tallybayes.columns.values import ordered
+
+
+class Labels(NamedTuple):
+    """Row i is of `classes[codes[i]]`, and counts as `weights[i]` rows. Classes are sorted."""
+
+    codes: Integers
+    classes: tuple[Value, ...]
+    weights: Floats
+
+    def class_weight(self) -> Floats:
+        return np.bincount(self.codes, self.weights, len(self.classes)).astype(float, copy=False)
+
+
+class Batch(NamedTuple):
+    table: Table
+    target: Column
+    weights: Floats | None = None
+
+    @classmethod
+    def of(cls, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Users' arguments, checked against each other."""
+        if y is None:
+            raise TallybayesError("Learning requires y to be passed, but the target y is None.")
+        table, target = as_table(X), as_column(y)
+        if len(target) != table.n_rows:
+            raise TallybayesError(
+                f"X and y have inconsistent numbers of samples: {table.n_rows:,} rows and "
+                f"{len(target):,} labels. Give one label for each row."
+            )
+        if sample_weight is None:
+            return cls(table, target)
+        return cls(table, target, _as_weights(sample_weight, table.n_rows))
+
+    def rows(self, chosen: slice | Integers) -> Self:
+        weights = None if self.weights is None else self.weights[chosen]
+        return type(self)(self.table.rows(chosen), self.target.rows(chosen), weights)
+
+    def joined(self, others: Sequence[Self]) -> Self:
+        """This batch, followed by the rows of the others."""
+        weights = [each.weights for each in (self, *others) if each.weights is not None]
+        return type(self)(
+            self.table.joined([other.table for other in others]),
+            self.target.joined([other.target for other in others]),
+            np.concatenate(weights) if weights else None,
+        )
+
+    def labels(self) -> Labels:
+        codes, values = self.target.levels()
+        if len(codes) and codes.min() < 0:
+            raise TallybayesError("y has a missing label (None or NaN). Leave out its row.")
+        check_classes(values)
+        classes = ordered(values)
+        position = {label: at for at, label in enumerate(classes)}
+        codes = np.array([position[label] for label in values], np.int64)[codes]
+        return Labels(codes, classes, np.ones(len(codes)) if self.weights is None else self.weights)
+
+
+def check_classes(classes: Sequence[Value]) -> None:
+    for label in classes:
+        if isinstance(label, float) and not label.is_integer():
+            raise TallybayesError(
+                f"Unknown label type: the target is continuous, with values such as {label}. "
+                "A classifier needs classes: choose another column, or cut this one into ranges."
+            )
+    if len(classes) > MAX_CLASSES:
+        raise TallybayesError(
+            f"The target has over {MAX_CLASSES:,} classes, which is the limit. "
+            "Check that it is the right column, or merge rare classes."
+        )
+
+
+def _as_weights(given: Any, n_rows: int) -> Floats:
+    try:
+        weights = np.asarray(given, np.float64)
+    except (TypeError, ValueError) as error:
+        raise TallybayesError(f"Weights must be numbers: {error}.") from None
+    if weights.ndim == 0:
+        weights = np.full(n_rows, weights)
+    if weights.shape != (n_rows,):
+        raise TallybayesError(
+            f"sample_weight has the shape {weights.shape}. Give one for each of {n_rows:,} rows."
+        )
+    unusable = ~((weights >= 0) & np.isfinite(weights))
+    if unusable.any():
+        raise TallybayesError(
+            f"A row has the weight {weights[unusable][0]}. Give each row a finite one, of 0 or more."
+        )
+    return np.ascontiguousarray(weights)

@@ -1,0 +1,71 @@
+"""A table whose columns are held apart, each in its own type."""
+
+from collections.abc import Callable, Sequence
+from typing import Self
+
+import numpy as np
+
+from tallybayes._errors import TallybayesError
+from tallybayes._limits import MAX_COLUMNS
+from tallybayes._types import Array, Integers, Name, Names
+from tallybayes.columns.column import Column
+from tallybayes.columns.table import Table
+
+
+class Frame(Table):
+    """Columns are fetched when first used, so that those which a model leaves out cost nothing."""
+
+    def __init__(
+        self,
+        names: Names,
+        n_rows: int,
+        fetch: Callable[[Name], Column],
+        has_optional_columns: bool = False,
+    ) -> None:
+        if len(names) > MAX_COLUMNS:
+            raise TallybayesError(
+                f"The table has {len(names):,} columns, and the limit is {MAX_COLUMNS:,}. "
+                "Check that rows and columns are not swapped, or pass a matrix."
+            )
+        self.names = names
+        self.n_rows = n_rows
+        self.has_optional_columns = has_optional_columns
+        self._fetch = fetch
+        self._fetched: dict[Name, Column] = {}
+
+    def column(self, name: Name) -> Column:
+        if name not in self._fetched:
+            self._fetched[name] = self._fetch(name)
+        return self._fetched[name]
+
+    def rows(self, chosen: slice | Integers) -> Self:
+        def fetch(name: Name) -> Column:
+            return self.column(name).rows(chosen)
+
+        if isinstance(chosen, slice):
+            n_rows = len(range(self.n_rows)[chosen])
+            return type(self)(self.names, n_rows, fetch, self.has_optional_columns)
+        return self._holding(len(chosen), fetch)
+
+    def joined(self, others: Sequence[Self]) -> Self:
+        def fetch(name: Name) -> Column:
+            return self.column(name).joined([other.column(name) for other in others])
+
+        return self._holding(sum(each.n_rows for each in (self, *others)), fetch)
+
+    def renamed(self, names: Names) -> Self:
+        former = dict(zip(names, self.names, strict=True))
+        return type(self)(names, self.n_rows, lambda name: self.column(former[name]))
+
+    def dense(self, columns: Names) -> Array:
+        numbers = np.empty((self.n_rows, len(columns)))
+        for position, name in enumerate(columns):
+            numbers[:, position] = self.column(name).numbers(name)
+        return numbers
+
+    def row_bytes(self, columns: Names) -> float:
+        return sum(self.column(name).cell_bytes() for name in columns)
+
+    def _holding(self, n_rows: int, fetch: Callable[[Name], Column]) -> Self:
+        """A frame that keeps no reference to this one, so that a sample lets its source go."""
+        return type(self)(self.names, n_rows, {n: fetch(n) for n in self.names}.__getitem__)

@@ -1,0 +1,150 @@
+"""Whatever users pass as X or y, turned into a table or a column."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from tallybayes._errors import TallybayesError
+from tallybayes._types import Array, Name
+from tallybayes.columns.column import ArrayColumn, Column
+from tallybayes.columns.frame import Frame
+from tallybayes.columns.kinds import Kind
+from tallybayes.columns.matrix import Matrix, SparseMatrix
+from tallybayes.columns.sparse import SparseRows
+from tallybayes.columns.table import Table, compact
+from tallybayes.columns.values import plain
+
+
+def as_table(X: Any) -> Table:
+    """A frame, array, sparse matrix, list of rows or dicts, or list of documents, as a table."""
+    if isinstance(X, np.ndarray):
+        return _from_array(X)
+    if isinstance(X, Table):
+        return X
+    if isinstance(X, Iterator):
+        X = list(X)
+    if isinstance(X, list | tuple):
+        return _from_list(X)
+    if X is None or isinstance(X, str | bytes | Mapping):
+        raise TallybayesError(
+            f"X is one {type(X).__name__}, but it should hold rows. For one row, pass [X]."
+        )
+    if "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(X):
+        _check_matrix(X)
+        return SparseMatrix(SparseRows.of(X), range(X.shape[1]))
+    return _from_library(X)
+
+
+def as_column(cells: Any) -> Column:
+    """Labels, or any other one-dimensional input, as a column."""
+    if isinstance(cells, Column):
+        return cells
+    if isinstance(cells, list | tuple | range | Iterator):
+        return ArrayColumn.of(list(cells))
+    if not isinstance(cells, np.ndarray):
+        import narwhals as nw
+
+        from tallybayes.columns.series import column_of
+
+        series = nw.from_native(cells, series_only=True, pass_through=True)
+        if isinstance(series, nw.Series):
+            return column_of(series)
+    array = _unmasked(cells)
+    if array.ndim != 1 and array.shape[1:] != (1,):
+        raise TallybayesError(
+            f"y should be a 1d array with a label for each row, but its shape is {array.shape}."
+        )
+    return ArrayColumn(array.ravel())
+
+
+def _from_list(rows: Sequence[Any]) -> Table:
+    if not rows:
+        return Frame((), 0, lambda name: ArrayColumn.of([]), has_optional_columns=True)
+    if all(isinstance(row, Mapping) for row in rows):
+        return _from_dicts(rows)
+    if not any(isinstance(row, list | tuple | np.ndarray) for row in rows):
+        return _from_documents(ArrayColumn.of(rows))
+    array = np.array(rows, object)
+    if array.ndim == 1:
+        raise TallybayesError("The rows of X differ in length. Write a missing cell as None.")
+    if set(map(type, array.ravel())) <= {int, float}:
+        array = np.array(rows)
+    return _from_array(array)
+
+
+def _from_dicts(rows: Sequence[Mapping[Name, Any]]) -> Table:
+    def fetch(name: Name) -> Column:
+        return ArrayColumn.of([row.get(name) for row in rows])
+
+    names = tuple(dict.fromkeys(name for row in rows for name in row))
+    return Frame(names, len(rows), fetch, has_optional_columns=True)
+
+
+def _from_documents(column: Column) -> Table:
+    cells = column.values()
+    if not all(cell is None or isinstance(cell, str | bytes) for cell in cells):
+        raise TallybayesError(
+            "X has one dimension, and is not a list of documents. Reshape your data: "
+            "X.reshape(-1, 1) for one column, or [X] for one row."
+        )
+    documents = ArrayColumn.of(cells, Kind.PROSE)
+    return Frame(range(1), len(cells), lambda name: documents)
+
+
+def _from_array(cells: Any) -> Table:
+    array = _unmasked(cells)
+    if array.ndim == 1 and array.dtype.names:
+        return Frame(array.dtype.names, len(array), lambda name: ArrayColumn(array[name]))
+    if array.ndim == 1:
+        return _from_documents(ArrayColumn(array))
+    _check_matrix(array)
+    names = range(array.shape[1])
+    if array.dtype.kind in "fiub":
+        return Matrix(array, names)
+    return Frame(names, len(array), lambda position: ArrayColumn(array[:, position]))
+
+
+def _from_library(X: Any) -> Table:
+    import narwhals as nw
+
+    from tallybayes.columns.series import column_of
+
+    names = list(getattr(X, "column_names", ()) if hasattr(X, "num_rows") else _names_of(X))
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise TallybayesError(f"{count} columns are named {name!r}. Rename or drop one.")
+    if names and hasattr(type(X), "sparse") and hasattr(X, "sparse"):
+        return SparseMatrix(SparseRows.of(X.sparse.to_coo()), compact(names))
+    data = nw.from_native(X, allow_series=True, pass_through=True)
+    if isinstance(data, nw.LazyFrame):
+        data = data.collect()
+    if isinstance(data, nw.DataFrame):
+        columns = compact(list(map(plain, data.columns)))
+        return Frame(columns, len(data), lambda name: column_of(data.get_column(name)))
+    if isinstance(data, nw.Series):
+        return _from_documents(column_of(data))
+    return _from_array(X)
+
+
+def _names_of(X: Any) -> Any:
+    return X.columns if hasattr(X, "iloc") and X.ndim == 2 else ()
+
+
+def _unmasked(cells: Any) -> Array:
+    if type(cells) is np.ndarray:
+        return cells
+    if isinstance(cells, np.ma.MaskedArray) and np.ma.is_masked(cells):
+        return np.where(cells.mask, np.array(None), cells.data)
+    return np.asarray(cells)
+
+
+def _check_matrix(matrix: Any) -> None:
+    if matrix.ndim != 2:
+        raise TallybayesError(
+            f"X has {matrix.ndim} dimensions. Reshape your data to a row for each case."
+        )
+    if matrix.dtype.kind == "c":
+        raise TallybayesError("Complex data not supported. Pass the real and imaginary parts.")

@@ -1,0 +1,104 @@
+"""Cells as small integer codes, each standing for one distinct value."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tallybayes._kernel import kernel
+from tallybayes._types import Array, Integers, Value
+from tallybayes.columns.values import values_of
+
+
+class Levels(NamedTuple):
+    """Cell i holds `values[codes[i]]`, or is missing where the code is -1."""
+
+    codes: Integers
+    values: Sequence[Value]
+
+
+class Codes(NamedTuple):
+    """The levels of several columns. Some of a column's values may be in no cell."""
+
+    codes: Integers  # [rows, columns]
+    values: tuple[Sequence[Value], ...]
+
+
+def factorize(array: Array) -> Levels:
+    """Number the distinct values of an array of any type, in order of first appearance."""
+    if array.dtype.kind == "T":
+        array = array.astype(object)
+    codes, firsts = _number_rows(_as_words(array))
+    values = values_of(array[firsts])
+    if array.dtype.kind in "iubU":
+        return Levels(codes, values)
+    return merge_equal(codes, values)
+
+
+def merge_equal(codes: Integers, values: Sequence[Value]) -> Levels:
+    """Join the codes whose values are equal, and mark those whose value is None as missing."""
+    known: dict[Value, int] = {}
+    renumbered = [-1 if v is None else known.setdefault(v, len(known)) for v in values]
+    if len(known) == len(values):
+        return Levels(codes, values)
+    return Levels(np.array([*renumbered, -1], np.int64)[codes], list(known))
+
+
+def _as_words(array: Array) -> Array:
+    """Each element's bytes as a row of words. For objects these are addresses: most repeat."""
+    if array.dtype.kind == "O":
+        array = np.frombuffer(bytearray(array.tobytes()), np.intp)
+    width = max(1, -(-array.itemsize // 8))
+    if array.itemsize % 8:
+        array = array.astype(np.int64) if array.dtype.kind in "iub" else _widened(array, width)
+    return np.ascontiguousarray(array).view(np.uint64).reshape(len(array), width)
+
+
+def _widened(array: Array, width: int) -> Array:
+    return np.ascontiguousarray(array).view(f"S{array.itemsize}").astype(f"S{8 * width}")
+
+
+@kernel
+def _slot_of(words: Array, row: int, slots: Integers, firsts: Integers) -> int:
+    """The slot that holds this row's code, or the free one where it belongs."""
+    mixed = np.uint64(0)
+    for word in range(words.shape[1]):
+        mixed = (mixed ^ words[row, word]) * np.uint64(0x9E3779B97F4A7C15)
+        mixed ^= mixed >> np.uint64(32)
+    mask = len(slots) - 1
+    slot = np.int64((mixed * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)) & mask
+    while slots[slot] >= 0:
+        first, word = firsts[slots[slot]], 0
+        while word < words.shape[1] and words[first, word] == words[row, word]:
+            word += 1
+        if word == words.shape[1]:
+            break
+        slot = (slot + 1) & mask
+    return slot  # type: ignore[return-value]
+
+
+@kernel
+def _fill(words: Array, slots: Integers, codes: Integers, firsts: Integers) -> int:
+    """Number the rows, and count the distinct ones; -1 when the slots are too few."""
+    count = 0
+    for row in range(len(words)):
+        slot = _slot_of(words, row, slots, firsts)
+        if slots[slot] < 0:
+            if count == len(firsts):
+                return -1
+            slots[slot], firsts[count] = count, row
+            count += 1
+        codes[row] = slots[slot]
+    return count
+
+
+def _number_rows(words: Array) -> tuple[Integers, Integers]:
+    """A code for each row, and the first row of each code."""
+    codes = np.empty(len(words), np.int64)
+    capacity = 256
+    while True:
+        firsts = np.empty(capacity, np.int64)
+        count = _fill(words, np.full(4 * capacity, -1), codes, firsts)
+        if count >= 0:
+            return codes, firsts[:count]
+        capacity *= 8

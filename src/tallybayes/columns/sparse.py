@@ -1,0 +1,67 @@
+"""Sparse rows as three plain arrays. SciPy would copy them for each block."""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from tallybayes._errors import TallybayesError
+from tallybayes._kernel import kernel
+from tallybayes._types import Array, Integers
+
+
+class SparseRows(NamedTuple):
+    """Row i has `data[starts[i]:starts[i + 1]]` in the columns that `indices` gives there."""
+
+    starts: Integers
+    indices: Array
+    data: Array
+    n_columns: int
+
+    @classmethod
+    def of(cls, matrix: Any) -> Self:
+        csr = matrix.tocsr()
+        return cls(csr.indptr, csr.indices, csr.data, csr.shape[1])
+
+    def between(self, first: int, stop: int) -> Self:
+        starts = self.starts[first : stop + 1]
+        cells = slice(starts[0], starts[-1])
+        return type(self)(starts - starts[0], self.indices[cells], self.data[cells], self.n_columns)
+
+    def to_scipy(self) -> Any:
+        from scipy.sparse import csr_array
+
+        shape = (len(self.starts) - 1, self.n_columns)
+        return csr_array((self.data, self.indices, self.starts), shape)
+
+    def row_of_each_cell(self) -> Integers:
+        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+
+    def without_repeats(self) -> Self:
+        """SciPy lets a row name a column twice, and means the sum."""
+        if not _has_repeats(self.starts, self.indices, self.n_columns):
+            return self
+        matrix = self.to_scipy().copy()
+        self.check_indices()
+        matrix.sum_duplicates()
+        return self.of(matrix)
+
+    def check_indices(self) -> None:
+        if len(self.indices) and not 0 <= self.indices.min() <= self.indices.max() < self.n_columns:
+            raise TallybayesError("The sparse matrix has cells outside its shape. Build it anew.")
+
+
+@kernel
+def _has_repeats(starts: Integers, indices: Array, n_columns: int) -> bool:
+    last_row = np.zeros(n_columns, np.int32)
+    for row in range(len(starts) - 1):
+        columns = indices[starts[row] : starts[row + 1]]
+        descents = 0
+        for at in range(len(columns) - 1):
+            descents += columns[at] >= columns[at + 1]
+        if descents == 0:
+            continue
+        for column in columns:
+            if not 0 <= column < n_columns or last_row[column] == row + 1:
+                return True
+            last_row[column] = row + 1
+    return False

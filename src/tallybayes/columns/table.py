@@ -1,0 +1,94 @@
+"""Rows and named columns, whatever held them. Families read their input through this alone."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from copy import copy
+from typing import Self
+
+import numpy as np
+
+from tallybayes._errors import TallybayesError
+from tallybayes._limits import MAX_MAGNITUDE
+from tallybayes._types import Array, Integers, Name, Names
+from tallybayes.columns.column import Column
+from tallybayes.columns.kinds import Kind
+from tallybayes.columns.levels import Codes
+from tallybayes.columns.sparse import SparseRows
+
+
+class Table(ABC):
+    names: Names
+    n_rows: int
+    is_sparse = False
+    refuses_missing = False  # as scikit-learn's estimators do
+    has_optional_columns = False  # as in a list of dicts, where an absent key is a missing cell
+
+    @abstractmethod
+    def rows(self, chosen: slice | Integers) -> Self: ...
+
+    @abstractmethod
+    def column(self, name: Name) -> Column: ...
+
+    @abstractmethod
+    def dense(self, columns: Names) -> Array:
+        """C-ordered float64, float32 or int64 [rows, columns], with NaN for missing."""
+
+    @abstractmethod
+    def row_bytes(self, columns: Names) -> float:
+        """About how much is read of each row."""
+
+    @abstractmethod
+    def joined(self, others: Sequence[Self]) -> Self:
+        """This table, followed by the rows of the others."""
+
+    def numbers(self, columns: Names) -> Array | SparseRows:
+        """Like `dense`, but a sparse table stays sparse."""
+        return self.dense(columns)
+
+    def kinds(self, columns: Names) -> dict[Kind, Names]:
+        """The columns of each kind."""
+        found: dict[Kind, list[Name]] = {}
+        for name in columns:
+            found.setdefault(self.column(name).kind(), []).append(name)
+        return {kind: compact(names) for kind, names in found.items()}
+
+    def codes(self, columns: Names) -> Codes:
+        codes = np.empty((self.n_rows, len(columns)), np.int64)
+        values = []
+        for position, name in enumerate(columns):
+            codes[:, position], column_values = self.column(name).levels()
+            values.append(tuple(column_values))
+        return Codes(codes, tuple(values))
+
+    def renamed(self, names: Names) -> Self:
+        table = copy(self)
+        table.names = names
+        return table
+
+    def check_numbers(self, columns: Names, *, signed: bool) -> None:
+        """Find and name a number that cannot be used. For after a kernel has met an unusual one."""
+        numbers = self.numbers(columns)
+        cells = numbers.data if isinstance(numbers, SparseRows) else numbers.ravel()
+        faults = [
+            (np.abs(cells) >= np.float64(MAX_MAGNITUDE), "Infinite or huge values", "Rescale it"),
+            (not signed and cells < 0, "Negative values", "Counts start at 0; try 'gaussian'"),
+            (self.refuses_missing and np.isnan(cells), "NaN values", "Fill the gap"),
+        ]
+        for faulty, what, remedy in faults:
+            if np.any(faulty):
+                at = int(np.argmax(faulty))
+                position = numbers.indices[at] if isinstance(numbers, SparseRows) else at
+                name = columns[position % len(columns)]
+                raise TallybayesError(
+                    f"{what} in data: column {name!r} holds {cells[at]}. {remedy}, "
+                    "or leave the column out."
+                )
+
+
+def compact(names: Sequence[Name]) -> Names:
+    """Positions 0, 1, 2... as a range, and any other names as a tuple, so that equal ones are ==."""
+    positions = range(len(names))
+    if isinstance(names, range):
+        return names if names == positions else tuple(names)
+    counted = all(type(name) is int and name == at for at, name in enumerate(names))
+    return positions if counted else tuple(names)

@@ -1,0 +1,137 @@
+"""The scikit-learn face of a model. It holds a `Model`, and passes each call on to it."""
+
+import os
+import warnings
+from copy import copy
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import DataConversionWarning, NotFittedError
+
+from tallybayes._types import Array, Floats
+from tallybayes.columns import as_column, as_table
+from tallybayes.estimators.sources import as_source
+from tallybayes.files import model_file
+from tallybayes.models import Learner, Model, Settings
+
+
+class Estimator(ClassifierMixin, BaseEstimator):
+    """A subclass has its parameters, and a `_learner` that is made of them."""
+
+    n_jobs: int | None
+
+    def _learner(self) -> Learner:
+        raise NotImplementedError
+
+    @classmethod
+    def _arguments_of(cls, model: Model) -> dict[str, Any]:
+        """The parameters with which a loaded model would be trained again."""
+        return model.settings.arguments()
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from these rows alone. A row of weight n counts as n rows."""
+        if getattr(y, "ndim", 1) == 2 and y.shape[1] == 1:
+            warnings.warn(
+                "A column-vector y was passed when a 1d array was expected.",
+                DataConversionWarning,
+                stacklevel=2,
+            )
+        model = self._learner().fit(as_source(X, y, sample_weight))
+        model.check_settings()
+        return self._holding(model)
+
+    def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
+        """Learn these rows too. New classes may come at any time; `classes` lists some early."""
+        source = as_source(X, y, sample_weight)
+        if self.__sklearn_is_fitted__():
+            model = replace(self._model, settings=self._learner().settings).learn(
+                source, self.n_jobs
+            )
+        else:
+            model = self._learner().fit(source)
+        if classes is not None:
+            model = replace(
+                model, ledger=model.ledger.including(as_column(classes).levels().values)
+            )
+        return self._holding(model)
+
+    def forget(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Undo the learning of these rows. It is refused if a count would go below zero."""
+        return self._holding(self._model.forget(as_source(X, y, sample_weight), self.n_jobs))
+
+    def __add__(self, other: Self) -> Self:
+        """A new model that has learnt the rows of both, with the parameters of the left one."""
+        if not isinstance(other, Estimator):
+            return NotImplemented
+        return copy(self)._holding(self._model + other._model)
+
+    def reestimate(self, **settings: Any) -> Self:
+        """Change `alpha`, `prior` or `costs`, in place, without reading the data again."""
+        changed = Settings.of(**{**self._model.settings.arguments(), **settings})
+        model = replace(self._model, settings=changed)
+        model.check_settings()
+        return self.set_params(**settings)._holding(model)
+
+    def predict(self, X: Any) -> Array:
+        """The class of least risk, which without costs is the likeliest one."""
+        return self._model.predictions(as_table(X), self.n_jobs)
+
+    def predict_proba(self, X: Any) -> Floats:
+        """p(class | row), as [rows, classes], in the order of `classes_`."""
+        return self._model.probabilities(as_table(X), self.n_jobs)
+
+    def predict_log_proba(self, X: Any) -> Floats:
+        """log p(class | row), which keeps its digits where the probability underflows."""
+        return self._model.log_probabilities(as_table(X), self.n_jobs)
+
+    def predict_joint_log_proba(self, X: Any) -> Floats:
+        """log p(class) + log p(row | class), before it is normalised."""
+        return self._model.joint(as_table(X), self.n_jobs)
+
+    def predict_risk(self, X: Any) -> Floats:
+        """The expected loss of deciding each class, as [rows, classes]."""
+        return self._model.risks(self.predict_proba(X))
+
+    def describe(self) -> dict[str, Any]:
+        """The class weights, the priors and each column's parameters, under your own names."""
+        return self._model.describe()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the tallies to a file for `tallybayes.load` and the command line, atomically."""
+        model_file.save(self._model, path)
+
+    @property
+    def classes_(self) -> Array:
+        return self._model.class_array
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(self._model.plan.names)
+
+    @property
+    def feature_names_in_(self) -> Array:
+        names = self._model.plan.names
+        if not all(isinstance(name, str) for name in names):
+            raise AttributeError("feature_names_in_")
+        return np.array(names, object)
+
+    @property
+    def _model(self) -> Model:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call `fit` first.")
+        return self._fitted
+
+    def _holding(self, model: Model) -> Self:
+        self._fitted = model
+        return self
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_fitted" in self.__dict__
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = True
+        return tags

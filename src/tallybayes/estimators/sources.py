@@ -1,0 +1,10 @@
+"""The arguments of `fit`, as a source of labelled rows."""
+
+from typing import Any
+
+from tallybayes.columns import Batch
+from tallybayes.engine import Source, Stream
+
+
+def as_source(X: Any, y: Any, sample_weight: Any = None) -> Source:
+    return Stream.of(Batch.of(X, y, sample_weight))

@@ -1,0 +1,85 @@
+"""The product of a block of counts and a table of evidence, dense or sparse."""
+
+import numpy as np
+
+from tallybayes._kernel import kernel
+from tallybayes._types import Array, Floats, Integers
+from tallybayes.columns import SparseRows
+from tallybayes.families import lanes
+from tallybayes.families.sums import as_floor, count_of, gaps_of, is_unusual
+
+
+def add_product(
+    numbers: Array | SparseRows, threshold: float | None, table: lanes.ClassTable, scores: Floats
+) -> bool:
+    """`scores += numbers @ table`. Says whether any cell was missing, or is no count."""
+    arguments = (*as_floor(threshold), table.flat, scores)
+    if isinstance(numbers, SparseRows):
+        return _add_sparse(*numbers, *arguments)
+    return _add_dense(numbers, *arguments)
+
+
+def take_back_missing(numbers: Array | SparseRows, table: lanes.ClassTable, scores: Floats) -> None:
+    """Subtract a column's row of the table wherever its cell is missing."""
+    surplus = np.zeros_like(scores)
+    add_product(gaps_of(numbers), None, table, surplus)
+    scores -= surplus
+
+
+@kernel
+def _add_dense(numbers: Array, floor: float, binary: bool, table: Floats, scores: Floats) -> bool:
+    """Four rows at a time share each load, and keep the multipliers busy."""
+    (n_rows, n_columns), n_classes = numbers.shape, scores.shape[1]
+    counts = np.zeros((4, n_columns))
+    unusual = False
+    for top in range(0, n_rows, 4):
+        for row in range(min(4, n_rows - top)):
+            for column in range(n_columns):
+                number = np.float64(numbers[np.uint64(top + row), column])
+                unusual |= is_unusual(number, binary)
+                counts[row, column] = count_of(number, floor, binary)
+        for first in range(0, n_classes, lanes.WIDTH):
+            a = b = c = d = lanes.spread(0.0)
+            for column in range(n_columns):
+                evidence = lanes.load(table, column * n_classes + first)
+                a = lanes.add_product(a, lanes.spread(counts[0, column]), evidence)
+                b = lanes.add_product(b, lanes.spread(counts[1, column]), evidence)
+                c = lanes.add_product(c, lanes.spread(counts[2, column]), evidence)
+                d = lanes.add_product(d, lanes.spread(counts[3, column]), evidence)
+            lanes.add_to_four(scores, top, first, a, b, c, d)
+    return unusual
+
+
+@kernel
+def _add_sparse(
+    starts: Integers,
+    indices: Array,
+    data: Array,
+    n_columns: int,
+    floor: float,
+    binary: bool,
+    table: Floats,
+    scores: Floats,
+) -> bool:
+    """Up to three vectors of classes at a time, so that a row's cells are seldom read twice."""
+    n_classes = scores.shape[1]
+    unusual = False
+    for row in range(len(scores)):
+        for first in range(0, n_classes, 3 * lanes.WIDTH):
+            second, third = first + lanes.WIDTH, first + 2 * lanes.WIDTH
+            a = b = c = lanes.spread(0.0)
+            for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+                column, number = np.int64(indices[at]), np.float64(data[at])
+                if not 0 <= column < n_columns:
+                    return True
+                unusual |= is_unusual(number, binary)
+                count = lanes.spread(count_of(number, floor, binary))
+                a = lanes.add_product(a, count, lanes.load(table, column * n_classes + first))
+                if second < n_classes:
+                    b = lanes.add_product(b, count, lanes.load(table, column * n_classes + second))
+                if third < n_classes:
+                    c = lanes.add_product(c, count, lanes.load(table, column * n_classes + third))
+            lanes.add_to(scores, row, first, a)
+            lanes.add_to(scores, row, second, b)
+            lanes.add_to(scores, row, third, c)
+    return unusual

@@ -1,0 +1,92 @@
+"""The model file: a ZIP archive of `model.json` and NumPy arrays. See docs/file-formats.md."""
+
+import json
+import os
+from io import BytesIO
+from pathlib import Path
+from typing import BinaryIO
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+import numpy as np
+
+from tallybayes._errors import TallybayesError
+from tallybayes._limits import MAX_MODEL_BYTES
+from tallybayes._record import require
+from tallybayes._types import Array
+from tallybayes.files.atomic import replacing
+from tallybayes.files.codec import decode, encode
+from tallybayes.models import LEARNERS, Model, Settings
+
+FORMAT = 1
+_CONTENTS = "model.json"
+
+
+class _Refused(TallybayesError):
+    """A file that is whole, but not for this release."""
+
+
+def save(model: Model, path: str | os.PathLike[str]) -> None:
+    arrays: dict[str, Array] = {}
+
+    def store(array: Array) -> str:
+        name = f"{len(arrays)}.npy"
+        arrays[name] = np.asarray(array, order="C")
+        return name
+
+    contents = json.dumps({"tallybayes": FORMAT, "model": encode(model, store)}).encode()
+    if len(contents) + sum(array.nbytes + 256 for array in arrays.values()) > MAX_MODEL_BYTES:
+        raise TallybayesError(f"{_too_large(path)} Leave out columns, or use fewer classes.")
+    with replacing(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        # With no date in it, the same model gives the same bytes.
+        archive.writestr(ZipInfo(_CONTENTS), contents, ZIP_DEFLATED, 1)
+        for name, array in arrays.items():
+            with archive.open(name, "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
+
+
+def load(path: str | os.PathLike[str]) -> Model:
+    with Path(path).open("rb") as file:
+        start = file.read(30 + len(_CONTENTS))
+        if not (start.startswith(b"PK") and start.endswith(_CONTENTS.encode())):
+            raise TallybayesError(
+                f"{path} is not a Tallybayes model, or is cut off at its start. "
+                "Give a file that `train` or `save` wrote."
+            )
+        try:
+            return _read(file, path)
+        except _Refused:
+            raise
+        except Exception as error:  # Damage can surface as almost any error of the ZIP reader.
+            raise TallybayesError(
+                f"{path} is cut off or damaged ({error!s:.200}). Copy it again, or train anew."
+            ) from error
+
+
+def _read(file: BinaryIO, path: str | os.PathLike[str]) -> Model:
+    with ZipFile(file) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_MODEL_BYTES:
+            raise _Refused(f"{_too_large(path)} It is damaged, or not a model.")
+        contents = json.loads(archive.read(_CONTENTS))
+        if contents["tallybayes"] > FORMAT:
+            raise _Refused(
+                f"{path} has format {contents['tallybayes']}, which is newer than this release "
+                f"reads ({FORMAT}). Upgrade Tallybayes."
+            )
+        require(contents["tallybayes"] == FORMAT, "the format version")
+        unread = set(archive.namelist())
+
+        def fetch(name: str) -> Array:
+            unread.remove(name)  # Read twice, an array could pass the limit on size.
+            return np.asarray(np.load(BytesIO(archive.read(name)), allow_pickle=False), order="C")
+
+        model = decode(contents["model"], fetch)
+    require(isinstance(model, Model) and model.kind in LEARNERS, "the kind of model")
+    Settings.of(**model.settings.arguments())
+    model.ledger.check()
+    if model.ledger.class_weight.any():
+        _ = model.scorer.log_prior  # A tally that does not fit its family shows here.
+    return model
+
+
+def _too_large(path: str | os.PathLike[str]) -> str:
+    return f"{path} would unpack to over {MAX_MODEL_BYTES // 2**30} GiB, the limit for a model."

@@ -1,0 +1,147 @@
+"""All the tallies of a model, and the one training path: tally each block of rows, and add."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from tallybayes._errors import TallybayesError
+from tallybayes._record import Record, require, require_array
+from tallybayes._types import Array, Floats, Integers, Value
+from tallybayes.columns import Batch, Index, ordered
+from tallybayes.columns.batch import check_classes
+from tallybayes.engine import Source, add_up, blocks, in_threads
+from tallybayes.families.base import (
+    BLOCK_BYTES,
+    Family,
+    NeverLearnt,
+    Tally,
+    select,
+    subtract_counts,
+)
+from tallybayes.models.plan import Group, Plan
+
+
+@dataclass(frozen=True, eq=False)
+class Ledger(Record):
+    """A tally for each group of the plan. `+` and `-` line up classes and columns by name."""
+
+    plan: Plan
+    classes: tuple[Value, ...]
+    class_weight: Floats
+    tallies: tuple[Tally, ...]
+
+    @classmethod
+    def of(cls, plan: Plan, source: Source, n_jobs: int | None = None) -> Self:
+        def tally_batch(_: int, batch: Batch) -> Self:
+            nonlocal plan
+            batch = batch._replace(table=plan.matched(batch.table))
+            plan = plan.decided(batch.table)
+            parts = _blocks(plan, batch)
+            return add_up(
+                in_threads(lambda rows: cls._of_block(plan, batch.rows(rows)), parts, n_jobs)
+            )
+
+        return source.total(tally_batch)
+
+    @classmethod
+    def _of_block(cls, plan: Plan, block: Batch) -> Self:
+        labels = block.labels()
+        tallies = (group.family.tally(block.table, group.columns, labels) for group in plan.groups)
+        return cls(plan, labels.classes, labels.class_weight(), tuple(tallies))
+
+    def __add__(self, other: Self) -> Self:
+        plan, mine, theirs = self._aligned(other)
+        pairs = zip(mine._tallies_for(plan), theirs._tallies_for(plan), strict=True)
+        tallies = tuple(add_up(filter(None, pair)) for pair in pairs)
+        return type(self)(plan, mine.classes, mine.class_weight + theirs.class_weight, tallies)
+
+    def __sub__(self, other: Self) -> Self:
+        """A class whose last row is forgotten is gone."""
+        plan, mine, theirs = self._aligned(other)
+        class_weight = subtract_counts(mine.class_weight, theirs.class_weight)
+        tallies = []
+        for left, right in zip(mine._tallies_for(plan), theirs._tallies_for(plan), strict=True):
+            if left is None:
+                raise NeverLearnt
+            tallies.append(left - right if right else left)
+        left_over = type(self)(plan, mine.classes, class_weight, tuple(tallies))
+        declared = (mine.class_weight == 0) & (Index(self.classes).find(mine.classes) >= 0)
+        return left_over.keeping((class_weight > 0) | declared)
+
+    def keeping(self, kept: Array) -> Self:
+        """Only the classes that a mask marks."""
+        if kept.all():
+            return self
+        chosen = np.flatnonzero(kept)
+        return self.select_classes(tuple(self.classes[at] for at in chosen), chosen)
+
+    def including(self, classes: Sequence[Value]) -> Self:
+        """With these classes too, in order. The new ones have learnt nothing."""
+        extended, _ = Index(self.classes).extended(classes)
+        check_classes(extended)
+        return self._with_classes(ordered(extended))
+
+    def select_classes(self, classes: tuple[Value, ...], chosen: Integers) -> Self:
+        """The classes at the chosen positions, under the given labels; -1 gives an empty one."""
+        tallies = tuple(tally.select_classes(chosen) for tally in self.tallies)
+        return type(self)(self.plan, classes, select(self.class_weight, chosen), tallies)
+
+    def check(self) -> None:
+        """Reject a ledger from a damaged file."""
+        require(len(set(self.classes)) == len(self.classes), "the list of classes")
+        require_array(self.class_weight, (len(self.classes),))
+        for group, tally in zip(self.plan.groups, self.tallies, strict=True):
+            require(isinstance(group.family, Family) and isinstance(tally, Tally), "a group")
+            tally.check(len(self.classes), len(group.columns))
+            group.family.check(tally, len(group.columns))
+            require(
+                group.columns == self.plan.names or {*group.columns} <= {*self.plan.names},
+                "the list of columns",
+            )
+
+    def _aligned(self, other: Self) -> tuple[Plan, Self, Self]:
+        plan = self.plan.merged(other.plan)
+        if self.classes == other.classes:
+            return plan, self, other
+        mine = self.including(other.classes)
+        return plan, mine, other._with_classes(mine.classes)
+
+    def _with_classes(self, classes: tuple[Value, ...]) -> Self:
+        """Under a list of classes that holds each of this ledger's, perhaps in another type."""
+        if classes == self.classes:
+            return self
+        positions = Index(classes).find(self.classes)
+        chosen = np.full(len(classes), -1)
+        chosen[positions] = np.arange(len(positions))
+        if (chosen >= 0).sum() < len(positions):
+            raise TallybayesError(
+                f"Two of the labels {list(self.classes)!r:.200} spell one class of the model. "
+                "Write each class in one way."
+            )
+        return self.select_classes(classes, chosen)
+
+    def _tallies_for(self, plan: Plan) -> Sequence[Tally | None]:
+        """Laid out by a plan that covers this one, with None for a group that is new."""
+        return (
+            self.tallies if plan is self.plan else [self._tally_for(each) for each in plan.groups]
+        )
+
+    def _tally_for(self, wanted: Group) -> Tally | None:
+        for group, tally in zip(self.plan.groups, self.tallies, strict=True):
+            if group.joins(wanted):
+                if group.columns == wanted.columns:
+                    return tally
+                return tally.select_columns(Index(group.columns).find(wanted.columns))
+        return None
+
+
+def _blocks(plan: Plan, batch: Batch) -> list[slice]:
+    n_rows, row_bytes = batch.table.n_rows, plan.row_bytes(batch.table)
+    if n_rows * row_bytes < 2 * BLOCK_BYTES or not plan.groups:
+        return [slice(None)]
+    spread = np.arange(0, n_rows, 1 + n_rows // 2000)
+    n_classes = len(batch.target.rows(spread).levels().values)
+    least = max(group.family.block_bytes(n_classes, len(group.columns)) for group in plan.groups)
+    return blocks(n_rows, row_bytes, least)

@@ -1,0 +1,123 @@
+"""A trained model of any kind: a ledger, and the settings that turn it into a scorer."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from tallybayes._errors import TallybayesError
+from tallybayes._record import Record
+from tallybayes._types import Array, Floats, Integers, Value
+from tallybayes.columns import Index, Table
+from tallybayes.columns.values import as_array
+from tallybayes.engine import Source
+from tallybayes.families import IGNORE
+from tallybayes.families.base import by_class
+from tallybayes.models.ledger import Ledger
+from tallybayes.models.plan import Plan
+from tallybayes.models.scorer import Scorer
+from tallybayes.models.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Model(Record):
+    """Never changed: learning gives a new model, so a call that fails leaves the old one whole."""
+
+    kind: str  # of the learner that made its plan
+    settings: Settings
+    ledger: Ledger
+
+    @property
+    def plan(self) -> Plan:
+        return self.ledger.plan
+
+    @property
+    def classes(self) -> tuple[Value, ...]:
+        return self.ledger.classes
+
+    @cached_property
+    def class_array(self) -> Array:
+        return as_array(self.classes)
+
+    def learn(self, source: Source, n_jobs: int | None = None) -> Self:
+        learnt = Ledger.of(self.plan, source, n_jobs)
+        return replace(self, ledger=self.ledger + learnt.keeping(learnt.class_weight > 0))
+
+    def forget(self, source: Source, n_jobs: int | None = None) -> Self:
+        return replace(self, ledger=self.ledger - Ledger.of(self.plan, source, n_jobs))
+
+    def __add__(self, other: Self) -> Self:
+        """Keeps the settings of the left one, since they are no part of a tally."""
+        if self.kind != other.kind:
+            raise TallybayesError(
+                f"The models cannot be added: one is {self.kind!r} and the other {other.kind!r}. "
+                "Train both as the same kind."
+            )
+        return replace(self, ledger=self.ledger + other.ledger)
+
+    def check_settings(self) -> None:
+        """Refuse a prior or costs that do not fit the classes. For once all rows are learnt."""
+        self.settings.class_prior(self.classes, self.ledger.class_weight)
+        self.settings.check_labels(self.classes)
+
+    @cached_property
+    def prior(self) -> Floats:
+        if not self.ledger.class_weight.any():
+            raise TallybayesError("The model has learnt no row of weight above zero. Give it some.")
+        return self.settings.class_prior(self.classes, self.ledger.class_weight)
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        """Estimated when first needed, so that learning many small batches does not repeat it."""
+        with np.errstate(divide="ignore"):
+            log_prior = np.log(self.prior)
+        if self.plan.bias:
+            labels, biases = zip(*self.plan.bias, strict=True)
+            log_prior += np.array([*biases, 0.0])[Index(labels).find(self.classes)]
+        likelihoods = [
+            group.family.estimate(tally, group.columns, self.settings.alpha)
+            for group, tally in zip(self.plan.groups, self.ledger.tallies, strict=True)
+        ]
+        return Scorer(self.plan, log_prior, likelihoods)
+
+    def joint(self, table: Table, n_jobs: int | None = None) -> Floats:
+        return self.scorer.joint(self.plan.matched(table), n_jobs)
+
+    def probabilities(self, table: Table, n_jobs: int | None = None) -> Floats:
+        return self.scorer.probabilities(self.plan.matched(table), n_jobs)
+
+    def log_probabilities(self, table: Table, n_jobs: int | None = None) -> Floats:
+        return self.scorer.log_probabilities(self.plan.matched(table), n_jobs)
+
+    def risks(self, probabilities: Floats) -> Floats:
+        """The expected loss of deciding each class."""
+        if not self.settings.costs:
+            return 1 - probabilities
+        return probabilities @ self.settings.loss(self.classes)
+
+    def decide(self, probabilities: Floats) -> Integers:
+        """The position of each row's class of least risk."""
+        return (-self.risks(probabilities) if self.settings.costs else probabilities).argmax(axis=1)
+
+    def predictions(self, table: Table, n_jobs: int | None = None) -> Array:
+        if self.settings.costs:
+            return self.class_array[self.decide(self.probabilities(table, n_jobs))]
+        return self.class_array[self.scorer.likeliest(self.plan.matched(table), n_jobs)]
+
+    def describe(self) -> dict[str, Any]:
+        """The priors, and under "columns" the parameters of each column, and then of each pair."""
+        columns: dict[Any, dict[str, Any]] = {name: {"family": IGNORE} for name in self.plan.names}
+        columns.update({name: {"family": "undecided"} for name in self.plan.undecided})
+        for group, likelihood in zip(self.plan.groups, self.scorer.likelihoods, strict=True):
+            for name, parameters in likelihood.describe(self.classes).items():
+                columns[name] = {"family": group.family.name, **parameters}
+        return {
+            "model": self.kind,
+            "weight": by_class(self.classes, self.ledger.class_weight),
+            "prior": by_class(self.classes, self.prior),
+            "columns": columns,
+        }
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.contents()  # The estimates would double the size of a pickle.

@@ -97,6 +97,6 @@ def _as_weights(given: Any, n_rows: int) -> Floats:
     unusable = ~((weights >= 0) & np.isfinite(weights))
     if unusable.any():
         raise TallybayesError(
-            f"A row has the weight {weights[unusable][0]}. Give each row a finite one, of 0 or more."
+            f"A row has the weight {weights[unusable][0]}. Give a finite one, of 0 or more."
         )
     return np.ascontiguousarray(weights)

@@ -1,6 +1,5 @@
 """Whatever users pass as X or y, turned into a table or a column."""
 
-import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -28,13 +27,13 @@ def as_table(X: Any) -> Table:
         X = list(X)
     if isinstance(X, list | tuple):
         return _from_list(X)
+    if hasattr(X, "tocsr"):
+        _check_matrix(X)
+        return SparseMatrix(SparseRows.of(X), range(X.shape[1]))
     if X is None or isinstance(X, str | bytes | Mapping):
         raise TallybayesError(
             f"X is one {type(X).__name__}, but it should hold rows. For one row, pass [X]."
         )
-    if "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(X):
-        _check_matrix(X)
-        return SparseMatrix(SparseRows.of(X), range(X.shape[1]))
     return _from_library(X)
 
 

@@ -30,9 +30,8 @@ def matched(table: Table, names: Names, used: Names) -> Table:
     elif isinstance(names, range):
         return _by_position(table, names, used)
     hint = suggest(absent[0], [n for n in table.names if n in strangers]) if strangers else ""
-    raise TallybayesError(
-        f"The model needs the column {absent[0]!r}, which is absent. Add it, even if empty. {hint}".strip()
-    )
+    message = f"The model needs the column {absent[0]!r}, which is absent. Add it, even if empty."
+    raise TallybayesError(f"{message} {hint}".strip())
 
 
 def _by_position(table: Table, names: Names, used: Names) -> Table:

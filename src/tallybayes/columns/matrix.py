@@ -44,7 +44,7 @@ class Matrix(Table):
         if self.array.dtype.kind == "b":
             return {Kind.CATEGORY: columns}
         first_row = self.rows(slice(1)).dense(columns)
-        suspects = [columns[at] for at in np.flatnonzero(np.isnan(first_row).all(axis=0))]
+        suspects = [columns[at] for at in np.isnan(first_row).nonzero()[1].tolist()]
         empty = set(super().kinds(suspects).get(Kind.EMPTY, ()))
         if not empty:
             return {Kind.NUMBER: columns}

@@ -86,7 +86,7 @@ class Table(ABC):
 
 
 def compact(names: Sequence[Name]) -> Names:
-    """Positions 0, 1, 2... as a range, and any other names as a tuple, so that equal ones are ==."""
+    """Positions 0, 1, 2... as a range, and other names as a tuple, so that `==` compares them."""
     positions = range(len(names))
     if isinstance(names, range):
         return names if names == positions else tuple(names)

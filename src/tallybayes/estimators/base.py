@@ -12,7 +12,7 @@ from sklearn.exceptions import DataConversionWarning, NotFittedError
 
 from tallybayes._types import Array, Floats
 from tallybayes.columns import as_column, as_table
-from tallybayes.estimators.sources import as_source
+from tallybayes.estimators.sources import as_source, name_of
 from tallybayes.files import model_file
 from tallybayes.models import Learner, Model, Settings
 
@@ -38,19 +38,19 @@ class Estimator(ClassifierMixin, BaseEstimator):
                 DataConversionWarning,
                 stacklevel=2,
             )
-        model = self._learner().fit(as_source(X, y, sample_weight))
+        model = self._trained(X, y, sample_weight)
         model.check_settings()
         return self._holding(model)
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Learn these rows too. New classes may come at any time; `classes` lists some early."""
-        source = as_source(X, y, sample_weight)
         if self.__sklearn_is_fitted__():
+            source = as_source(X, y, sample_weight)
             model = replace(self._model, settings=self._learner().settings).learn(
                 source, self.n_jobs
             )
         else:
-            model = self._learner().fit(source)
+            model = self._trained(X, y, sample_weight)
         if classes is not None:
             model = replace(
                 model, ledger=model.ledger.including(as_column(classes).levels().values)
@@ -122,6 +122,10 @@ class Estimator(ClassifierMixin, BaseEstimator):
         if not self.__sklearn_is_fitted__():
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call `fit` first.")
         return self._fitted
+
+    def _trained(self, X: Any, y: Any, sample_weight: Any) -> Model:
+        model = self._learner().fit(as_source(X, y, sample_weight))
+        return replace(model, target=name_of(y), weight_column=name_of(sample_weight))
 
     def _holding(self, model: Model) -> Self:
         self._fitted = model

@@ -79,7 +79,7 @@ class Likelihood(ABC):
 
     @abstractmethod
     def describe(self, classes: Sequence[Value]) -> dict[Name, dict[str, Any]]:
-        """Each column's parameters: `{name: {class: number}}`, or `{name: {value: {class: ...}}}`."""
+        """Each column's parameters, each as `{class: number}` or `{value: {class: number}}`."""
 
 
 OwnTally = TypeVar("OwnTally", bound=Tally)

@@ -1,4 +1,4 @@
-"""Columns that are present or absent: p(present | c) = (N(c, present) + alpha) / (N(c) + 2 alpha)."""
+"""Columns that are present or absent: p(j | c) = (N(c, j) + alpha) / (N(c) + 2 alpha)."""
 
 from dataclasses import dataclass
 

@@ -47,7 +47,7 @@ class CategoryCounts(Tally):
 
     def seen(self) -> Self:
         """Without the values that have no weight."""
-        kept = self.counts.any(axis=0)
+        kept = self.counts.sum(axis=0) > 0
         if kept.all():
             return self
         values = tuple(

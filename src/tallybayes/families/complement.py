@@ -24,7 +24,7 @@ class OthersDraws(Linear):
         zeros = to_log_shares(table, totals.sum() - totals, alpha)
         lengths = rows.sum(axis=0) if normalise else -1
         rows /= np.where(lengths == 0, 1, lengths)
-        super().__init__(columns, Line(table), zeros and Line(zeros))
+        super().__init__(columns, Line(table), Line(zeros) if zeros else None)
 
     def parameters(self) -> dict[str, Floats]:
         return {"probability elsewhere": exp_with_zeros(-self._line.slope.rows, self._zeros)}

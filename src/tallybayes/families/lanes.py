@@ -14,7 +14,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 from tallybayes._kernel import kernel
-from tallybayes._types import Floats
+from tallybayes._types import Array, Floats
 
 WIDTH = 8
 
@@ -25,7 +25,7 @@ _INT32 = ir.IntType(32)
 class ClassTable:
     """A number for each row and class. `flat` is padded, so that any row can be `load`ed whole."""
 
-    def __init__(self, rows: Floats) -> None:
+    def __init__(self, rows: Array) -> None:
         self.shape = rows.shape
         self.flat = np.empty(rows.size + WIDTH)
         self.flat[rows.size :] = 0
@@ -69,7 +69,7 @@ def spread(typing: Any, number: Any) -> Any:
 
 @_operation
 def load(typing: Any, flat: Any, at: Any) -> Any:
-    """`flat[at : at + WIDTH]`. Lanes past the last class hold the next row, and are never stored."""
+    """`flat[at : at + WIDTH]`. Lanes past the last class hold the next row, and go unused."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_address(context, builder, flat, *args), align=8)

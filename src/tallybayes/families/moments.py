@@ -26,7 +26,7 @@ class Moments(Tally):
 
     @classmethod
     def of(cls, block: Table, columns: Names, labels: Labels) -> Self:
-        """Sums deviations from each class's first value, so that a large mean costs no precision."""
+        """Sums deviations from each class's first value, so a large mean costs no precision."""
         check_tally_size(len(labels.classes), len(columns), "columns")
         numbers = block.numbers(columns)
         sums = np.zeros((4, len(labels.classes), len(columns)))

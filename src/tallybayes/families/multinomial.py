@@ -16,7 +16,7 @@ class Draws(Linear):
     def __init__(self, columns: Names, sums: Floats, alpha: float | Floats) -> None:
         table = ClassTable(sums.T)
         zeros = to_log_shares(table, sums.sum(axis=1), alpha)
-        super().__init__(columns, Line(table), zeros and Line(zeros))
+        super().__init__(columns, Line(table), Line(zeros) if zeros else None)
 
     def parameters(self) -> dict[str, Floats]:
         return {"probability": exp_with_zeros(self._line.slope.rows, self._zeros)}

@@ -22,7 +22,9 @@ class Rates(Linear):
         # A column in which nothing ever happened cannot tell the classes apart.
         log_rate = ClassTable(np.where(rate.any(axis=0), rate, 1).T)
         zeros = log_in_place(log_rate)
-        super().__init__(columns, Line(log_rate, ClassTable(-rate.T)), zeros and Line(zeros))
+        super().__init__(
+            columns, Line(log_rate, ClassTable(-rate.T)), Line(zeros) if zeros else None
+        )
 
     def parameters(self) -> dict[str, Floats]:
         return {"rate": self._rate}

@@ -87,7 +87,7 @@ def gaps_of(numbers: Array | SparseRows) -> Array | SparseRows:
 
 
 def as_floor(threshold: float | None) -> tuple[float, bool]:
-    """A threshold as the kernels take it: what a cell must pass, and whether it then counts as 1."""
+    """A threshold as kernels take it: what a cell must pass, and whether it then counts as 1."""
     return float(threshold or 0), threshold is not None
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -34,7 +34,7 @@ class Ledger(Record):
 
     @classmethod
     def of(cls, plan: Plan, source: Source, n_jobs: int | None = None) -> Self:
-        def tally_batch(_: int, batch: Batch) -> Self:
+        def tally_batch(_: int, batch: Batch) -> Any:
             nonlocal plan
             batch = batch._replace(table=plan.matched(batch.table))
             plan = plan.decided(batch.table)

@@ -134,7 +134,8 @@ class Plan(Record):
             first, second = families[0].contents(), families[1].contents()
             for option, value in first.items():
                 if isinstance(value, str | int | float | None) and value != second[option]:
-                    return f"column {name!r} has {option}={value!r} in one, {second[option]!r} in the other"
+                    values = f"{value!r} in one, and {second[option]!r} in the other"
+                    return f"the {option} of column {name!r} is {values}"
             return f"the options or structure of column {name!r} differ (cuts, pairs, idf, weights)"
         roles = [
             family.name if family else "left out" if name in plan.names else "absent"

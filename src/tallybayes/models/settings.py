@@ -10,7 +10,7 @@ import numpy as np
 
 from tallybayes._errors import TallybayesError, suggest
 from tallybayes._record import Record
-from tallybayes._types import Floats, Integers, Value
+from tallybayes._types import Array, Floats, Integers, Value
 from tallybayes.columns import Index
 from tallybayes.columns.values import plain
 
@@ -60,15 +60,15 @@ class Settings(Record):
     def check_labels(self, classes: Sequence[Value]) -> None:
         """Refuse a cost that names no class. Until all rows are learnt, the class may yet come."""
         labels = [label for cost in self.costs for label in cost[:2]]
-        for at in np.flatnonzero(Index(classes).find(labels) < 0):
+        for at in np.flatnonzero(Index(classes).find(labels) < 0).tolist():
             raise TallybayesError(
                 f"A cost names {labels[at]!r}, which is no class. {suggest(labels[at], classes)}"
             )
 
-    def _given_prior(self, classes: Sequence[Value], learnt: Floats) -> Floats:
+    def _given_prior(self, classes: Sequence[Value], learnt: Array) -> Floats:
         labels, shares = zip(*self.prior, strict=True)
         found: Integers = Index(labels).find(classes)
-        for at in np.flatnonzero((found < 0) & (learnt > 0)):
+        for at in np.flatnonzero((found < 0) & learnt).tolist():
             raise TallybayesError(
                 f"The prior has no share for the class {classes[at]!r}; it names "
                 f"{list(labels)!r:.200}. Give each class one."

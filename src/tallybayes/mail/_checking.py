@@ -7,6 +7,7 @@ from pathlib import Path
 from warnings import warn
 
 from tallybayes._errors import TallybayesWarning
+from tallybayes.mail._mime import MAX_BYTES
 from tallybayes.mail._processes import batches, spread
 from tallybayes.mail._raw import as_sent
 from tallybayes.mail._scoring import Clue, Result, Thresholds, Totals, score
@@ -29,7 +30,7 @@ def check(
 
 def explain(path: Path, message: bytes, thresholds: Thresholds) -> tuple[Result, list[Clue]]:
     """The result of a message, and each of its known tokens, the strongest first."""
-    tokens = tokenize(as_sent(message))
+    tokens = _tokens(message)
     with reading(path) as store:
         totals = store.totals()
         clues = [
@@ -42,7 +43,7 @@ def explain(path: Path, message: bytes, thresholds: Thresholds) -> tuple[Result,
 
 
 def _score(path: Path, batch: list[Mail]) -> tuple[Totals, list[tuple[str, float]]]:
-    messages = [(name, tokenize(as_sent(content))) for name, content in batch]
+    messages = [(name, _tokens(content)) for name, content in batch]
     with reading(path) as store:
         totals = store.totals()
         weigh = cache(totals.evidence)  # Most tokens have one of a few small pairs of counts.
@@ -51,6 +52,11 @@ def _score(path: Path, batch: list[Mail]) -> tuple[Totals, list[tuple[str, float
     return totals, [
         (name, score(map(evidence.get, tokens, repeat(0.0)))) for name, tokens in messages
     ]
+
+
+def _tokens(message: bytes) -> set[str]:
+    # Tidying shortens a message, so it gets more than is scored, but not all of a huge one.
+    return tokenize(as_sent(message[: 4 * MAX_BYTES]))
 
 
 def warn_of_shortfall(totals: Totals) -> None:

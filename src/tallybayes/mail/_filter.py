@@ -24,11 +24,11 @@ class SpamFilter:
     >>> folder = tempfile.TemporaryDirectory()
     >>> spam_filter = SpamFilter(f"{folder.name}/mail.db")
     >>> for number in range(10):
-    ...     _ = spam_filter.learn(f"Cheap pills, offer {number}", spam=True)
+    ...     _ = spam_filter.learn(f"Cheap pills, special offer {number}", spam=True)
     ...     _ = spam_filter.learn(f"Minutes of meeting {number}", spam=False)
-    >>> spam_filter.check("Cheap pills here").verdict
+    >>> spam_filter.check("Special offer: cheap pills").verdict
     'spam'
-    >>> spam_filter.explain("Cheap pills here")[0]  # doctest: +ELLIPSIS
+    >>> spam_filter.explain("Special offer: cheap pills")[0]  # doctest: +ELLIPSIS
     Clue(token='cheap', spam=10, ham=0, evidence=196.3...)
     >>> folder.cleanup()
     """

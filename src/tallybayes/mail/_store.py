@@ -65,7 +65,7 @@ class Store:
     def counts(self, tokens: Collection[str]) -> Iterator[tuple[str, int, int]]:
         """Each of these tokens that is known, with its counts in spam and in ham."""
         return self._execute(
-            "SELECT token, spam, ham FROM json_each(?) CROSS JOIN tokens ON token = value",
+            "SELECT token, spam, ham FROM tokens WHERE token IN (SELECT value FROM json_each(?))",
             [json.dumps(list(tokens), ensure_ascii=False)],
         )
 
@@ -101,7 +101,7 @@ class Store:
             "UPDATE totals SET spam = spam + :spam * :messages, ham = ham + :ham * :messages",
             {"messages": messages, **shares},
         )
-        # One statement for all the tokens, and in the table's order: a third of the time.
+        # One statement for all the tokens, in the table's order, so each page is visited once.
         self._execute(
             "INSERT INTO tokens SELECT key, :spam * value, :ham * value FROM json_each(:counts)"
             " WHERE true ORDER BY key ON CONFLICT (token)"

@@ -1,7 +1,6 @@
 """The tokens of a message: what the filter counts."""
 
 import re
-from collections.abc import Iterable
 from functools import cache, lru_cache
 from operator import add
 from unicodedata import normalize
@@ -24,23 +23,23 @@ _FOLD_LENGTH = 2048
 
 
 def tokenize(message: bytes) -> set[str]:
-    r"""The header fields and their words; the hosts, tags, words and word pairs of the bodies.
+    r"""The header fields and their words; the hosts, tags and words of the bodies.
 
     >>> sorted(tokenize(b"Subject: Hi\n\nCheap pills"))
-    ['cheap', 'cheap pills', 'pills', 'subject:', 'subject:hi']
+    ['cheap', 'pills', 'subject:', 'subject:hi']
     """
     tokens: set[str] = set()
     parts = _mime.parse(message)
-    charset = next(filter(None, (part.get_content_charset() for part in parts)), None)
+    charset = _mime.usual_charset(parts)
+    for name, value in _mime.fields(parts, charset):
+        tokens.update(_field_tokens(name, value))
     for part in parts:
-        for name, value in _mime.fields(part, charset):
-            tokens.update(_field_tokens(name, value))
-        text = _fold(_mime.body(part))
+        text = _fold(_mime.body(part, charset))
         tokens.update(f"//{host.rstrip('.')}" for host in _HOST.findall(text))
         if part.get_content_subtype() == "html":
             tokens.update(f"<{tag}>" for tag in set(_TAG.findall(text)) if tag)
             text = _visible_text(text)
-        _add_body_tokens(tokens, text)
+        tokens |= _words(text)
     return tokens
 
 
@@ -48,17 +47,8 @@ def tokenize(message: bytes) -> set[str]:
 def _field_tokens(name: str, value: str) -> list[str]:
     if _STATUS_FIELD.fullmatch(name):
         return []
-    spaced, unspaced = _runs(_fold(value))
     prefix = f"{name[:MAX_WORD_LENGTH]}:"
-    words = ["", *_words(" ".join(spaced)), *_character_pairs(unspaced)]
-    return [prefix + word for word in words]
-
-
-def _add_body_tokens(tokens: set[str], text: str) -> None:
-    spaced, unspaced = _runs(text)
-    tokens.update(_character_pairs(unspaced))
-    for words in filter(None, map(_words, spaced)):
-        tokens.update(words, map(" ".join, zip(words, words[1:], strict=False)))  # noqa: RUF007
+    return [prefix, *[prefix + word for word in _words(_fold(value))]]
 
 
 def _fold(text: str) -> str:
@@ -76,20 +66,16 @@ def _visible_text(markup: str) -> str:
     return _fold(unescape(re.sub(r"&#[0-9]{100,}", " ", _TAG.sub(" ", markup))))
 
 
-def _runs(text: str) -> tuple[list[str], list[str]]:
-    """The stretches of text that are written with spaces, and those that are not."""
-    runs = [text] if text.isascii() else _pattern(f"([{_UNSPACED}]+)").split(text)
-    return runs[::2], runs[1::2]
-
-
-def _words(text: str) -> list[str]:
-    pattern = _ASCII_WORD if text.isascii() else _pattern(_WORD.format(rf"\w${_MARKS}"))
-    return [word for word in pattern.findall(text) if len(word) <= MAX_WORD_LENGTH]
-
-
-def _character_pairs(runs: list[str]) -> Iterable[str]:
-    for run in runs:
-        yield from map(add, run, run[1:]) if len(run) > 1 else run
+def _words(text: str) -> set[str]:
+    """The words of a text, and the pairs of adjacent characters where it has no spaces."""
+    if text.isascii():
+        words = set(_ASCII_WORD.findall(text))
+    else:
+        runs = _pattern(f"([{_UNSPACED}]+)").split(text)
+        words = set(_pattern(_WORD.format(rf"\w${_MARKS}")).findall(" ".join(runs[::2])))
+        for run in runs[1::2]:
+            words.update(map(add, run, run[1:]) if len(run) > 1 else run)
+    return {word for word in words if len(word) <= MAX_WORD_LENGTH}
 
 
 # Wide character classes take milliseconds to compile, which mail in ASCII need not wait for.

@@ -12,18 +12,21 @@ if TYPE_CHECKING:
     from tallybayes.estimators import load
     from tallybayes.estimators.naive import NaiveBayes
     from tallybayes.families.gaussian import Gaussian
+    from tallybayes.families.text import Text
 
 __all__ = [
     "Gaussian",
     "NaiveBayes",
     "TallybayesError",
     "TallybayesWarning",
+    "Text",
     "load",
 ]
 
 _MODULES = {
     "Gaussian": "families.gaussian",
     "NaiveBayes": "estimators.naive",
+    "Text": "families.text",
     "load": "estimators",
 }
 

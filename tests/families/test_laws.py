@@ -12,6 +12,9 @@ from tallybayes.families import FAMILIES
 
 WITH_OPTIONS = [
     tb.Gaussian(ddof=1),
+    tb.Text(ngrams=3, stop_words=["red"], event_model="presence"),
+    tb.Text(min_length=4, max_words=12, event_model="bernoulli"),
+    tb.Text(ngrams=2, event_model="complement"),
 ]
 WORDS = ["red", "green", "blue", "Tea", "coffee", "café", "免费", "领取", "milk", "x9"]
 

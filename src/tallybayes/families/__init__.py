@@ -11,6 +11,7 @@ from tallybayes.families.complement import Complement
 from tallybayes.families.gaussian import Gaussian
 from tallybayes.families.multinomial import Multinomial
 from tallybayes.families.poisson import Poisson
+from tallybayes.families.text import Text
 
 IGNORE = "ignore"
 
@@ -23,6 +24,7 @@ FAMILIES: dict[str, type[Family[Any]]] = {
         Multinomial,
         Complement,
         Poisson,
+        Text,
     )
 }
 
@@ -30,7 +32,7 @@ DEFAULTS = {
     Kind.NUMBER: "gaussian",
     Kind.SPARSE: "multinomial",
     Kind.CATEGORY: "categorical",
-    Kind.PROSE: "categorical",
+    Kind.PROSE: "text",
     Kind.DATE: IGNORE,
 }
 

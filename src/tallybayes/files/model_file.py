@@ -4,7 +4,7 @@ import json
 import os
 from io import BytesIO
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import numpy as np
@@ -16,6 +16,7 @@ from tallybayes._types import Array
 from tallybayes.files.atomic import replacing
 from tallybayes.files.codec import decode, encode
 from tallybayes.models import LEARNERS, Model, Settings
+from tallybayes.models.tokenizers import with_tokenizers
 
 FORMAT = 1
 _CONTENTS = "model.json"
@@ -44,7 +45,7 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
                 np.save(member, array, allow_pickle=False)
 
 
-def load(path: str | os.PathLike[str]) -> Model:
+def load(path: str | os.PathLike[str], tokenizer: Any = None) -> Model:
     with Path(path).open("rb") as file:
         start = file.read(30 + len(_CONTENTS))
         if not (start.startswith(b"PK") and start.endswith(_CONTENTS.encode())):
@@ -53,13 +54,14 @@ def load(path: str | os.PathLike[str]) -> Model:
                 "Give a file that `train` or `save` wrote."
             )
         try:
-            return _read(file, path)
+            model = _read(file, path)
         except _Refused:
             raise
         except Exception as error:  # Damage can surface as almost any error of the ZIP reader.
             raise TallybayesError(
                 f"{path} is cut off or damaged ({error!s:.200}). Copy it again, or train anew."
             ) from error
+    return with_tokenizers(model, tokenizer, path)
 
 
 def _read(file: BinaryIO, path: str | os.PathLike[str]) -> Model:

@@ -7,17 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallybayes._kernel import kernel
+from tallybayes._record import Record, require, require_array
+from tallybayes._types import Floats, Integers
 from tallybayes.text.spans import Offsets, offsets_of
 from tallybayes.text.vocabulary import Numbers
 
-Amounts = NDArray[np.float64]
-
 # In place of amounts that are all 1.
-ONES: Amounts = np.empty(0)
+ONES: Floats = np.empty(0)
 
 
 @dataclass(frozen=True, eq=False)
-class Bags:
+class Bags(Record):
     """Bag i holds `amounts[k]` of feature `numbers[k]`, for `offsets[i] <= k < offsets[i + 1]`.
 
     >>> documents = Bags(np.array([0, 3, 4, 5]), np.array([0, 1, 0, 1, 1], np.uint32), ONES)
@@ -28,7 +28,7 @@ class Bags:
 
     offsets: Offsets
     numbers: Numbers
-    amounts: Amounts
+    amounts: Floats
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -41,7 +41,7 @@ class Bags:
         """Each bag's value, repeated for each of its entries."""
         return np.repeat(per_bag, np.diff(self.offsets))
 
-    def totals(self, per_entry: Amounts | None = None) -> Amounts:
+    def totals(self, per_entry: Floats | None = None) -> Floats:
         """The sum over each bag of `per_entry`, which defaults to the amounts."""
         values = self.amounts if per_entry is None else per_entry
         totals = np.diff(self.offsets).astype(np.float64)
@@ -50,17 +50,30 @@ class Bags:
             totals[filled] = np.add.reduceat(values, self.offsets[:-1][filled])
         return totals
 
-    def feature_totals(self, width: int) -> Amounts:
+    def feature_totals(self, width: int) -> Floats:
         return np.bincount(self.numbers, self.amounts, width).astype(np.float64, copy=False)
 
-    def holding(self, amounts: Amounts) -> "Bags":
+    def holding(self, amounts: Floats) -> "Bags":
         return Bags(self.offsets, self.numbers, amounts)
+
+    def at_unit_length(self, per_feature: Floats) -> "Bags":
+        """With amounts in these proportions, whose squares sum to 1 in each bag, or are all 0."""
+        amounts = np.empty(len(self.numbers))
+        _scale(self.offsets, self.numbers, per_feature, amounts)
+        return self.holding(amounts)
 
     def renumbered(self, new_numbers: NDArray[Any]) -> "Bags":
         return Bags(self.offsets, new_numbers.take(self.numbers).astype(np.uint32), self.amounts)
 
     def keep(self, kept: NDArray[np.bool_]) -> "Bags":
         return Bags(offsets_of(kept)[self.offsets], self.numbers[kept], self.amounts[kept])
+
+    def take(self, chosen: Integers) -> "Bags":
+        """The bags at these positions. At -1 stands an empty one."""
+        sizes = np.append(np.diff(self.offsets), 0)[chosen]
+        offsets = offsets_of(sizes)
+        entries = np.arange(offsets[-1]) + np.repeat(self.offsets[chosen] - offsets[:-1], sizes)
+        return Bags(offsets, self.numbers[entries], self.amounts[entries])
 
     def known(self, width: int, once: bool) -> "Bags":
         """Documents without features numbered `width`; with `once`, without repeats too."""
@@ -75,7 +88,7 @@ class Bags:
             np.concatenate([self.amounts, other.amounts]),
         )
 
-    def summed(self, labels: NDArray[Any], weights: Amounts, groups: int, width: int) -> "Bags":
+    def summed(self, labels: NDArray[Any], weights: Floats, groups: int, width: int) -> "Bags":
         """For each label, the weighted sum of its bags, with each feature listed once."""
         order = np.argsort(labels, kind="stable")
         bounds = offsets_of(np.bincount(labels, minlength=groups))
@@ -86,24 +99,14 @@ class Bags:
         _sum(*bags, order, bounds, np.full(width, np.nan), offsets, numbers, amounts)
         return Bags(offsets, numbers[: offsets[-1]].copy(), amounts[: offsets[-1]].copy())
 
-    def is_sound(self, width: int) -> bool:
-        """Whether arrays that came from a file are safe to hand to the kernels."""
-        arrays = (self.offsets, self.numbers, self.amounts)
-        return (
-            [array.dtype for array in arrays] == [np.int64, np.uint32, np.float64]
-            and all(array.ndim == 1 for array in arrays)
-            and len(self.offsets) > 0
-            and self.offsets[0] == 0
-            and self.offsets[-1] == len(self.numbers) == len(self.amounts)
-            and bool((self.offsets[:-1] <= self.offsets[1:]).all())
-            and bool((self.numbers < width).all())
-            and bool((np.isfinite(self.amounts) & (self.amounts > 0)).all())
-            and not _has_repeats(self.owners() * width + self.numbers)
-        )
-
-
-def _has_repeats(keys: NDArray[Any]) -> bool:
-    return bool((np.diff(np.sort(keys)) == 0).any())
+    def check(self, n_bags: int, width: int) -> None:
+        """Reject arrays from a damaged file, before a kernel reads past them."""
+        require_array(self.offsets, (n_bags + 1,), np.int64)
+        require_array(self.numbers, (int(self.offsets[-1]),), np.uint32)
+        require_array(self.amounts, self.numbers.shape)
+        require(self.offsets[0] == 0 and (np.diff(self.offsets) >= 0).all(), "a table of words")
+        cells = np.sort(self.owners() * width + self.numbers)
+        require((self.numbers < width).all() and np.diff(cells).all(), "a table of words")
 
 
 @kernel
@@ -131,17 +134,30 @@ def _drop(
 
 
 @kernel
+def _scale(offsets: Offsets, numbers: Numbers, per_feature: Floats, amounts: Floats) -> None:
+    for bag in range(len(offsets) - 1):
+        first, end = np.uintp(offsets[bag]), np.uintp(offsets[bag + 1])
+        squares = 0.0
+        for entry in range(first, end):
+            amounts[entry] = per_feature[numbers[entry]]
+            squares += amounts[entry] * amounts[entry]
+        scale = 1 / np.sqrt(squares) if squares > 0 else 0.0
+        for entry in range(first, end):
+            amounts[entry] *= scale
+
+
+@kernel
 def _sum(
     offsets: Offsets,
     numbers: Numbers,
-    amounts: Amounts,
-    weights: Amounts,
+    amounts: Floats,
+    weights: Floats,
     order: NDArray[np.intp],
     bounds: Offsets,
-    sums: Amounts,
+    sums: Floats,
     new_offsets: Offsets,
     new_numbers: Numbers,
-    new_amounts: Amounts,
+    new_amounts: Floats,
 ) -> None:
     """Group g is the bags `order[bounds[g]:bounds[g + 1]]`. NaN in `sums` means not yet met."""
     count = 0

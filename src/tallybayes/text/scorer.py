@@ -6,19 +6,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallybayes._kernel import kernel
-from tallybayes.text.bags import Amounts, Bags
-from tallybayes.text.spans import Offsets, prefetch
+from tallybayes._types import Floats
+from tallybayes.text.bags import Bags
+from tallybayes.text.instructions import prefetch
+from tallybayes.text.spans import Offsets
 from tallybayes.text.vocabulary import Numbers
 
 Rows = NDArray[np.uint32]
 
 # A feature met in this share of the classes gets a weight for each, which adds up as a vector.
 _FULL_SHARE = 0.25
-_AHEAD = 12
+_AHEAD = 24
 
 
 @dataclass(frozen=True, eq=False)
-class Scorer:
+class WordScorer:
     """score(x, c) = per_document[c] + sum over features j of x[j] (per_token[c] + w[j, c]).
 
     w is zero wherever class c never met feature j, which is nearly everywhere, so it is sparse:
@@ -27,22 +29,25 @@ class Scorer:
 
     rows: Rows
     classes: Numbers
-    weights: Amounts
-    per_token: Amounts
-    per_document: Amounts
+    weights: Floats
+    per_token: Floats
+    per_document: Floats
 
     @staticmethod
-    def of(by_class: Bags, width: int, per_token: Amounts, per_document: Amounts) -> "Scorer":
+    def of(
+        by_class: Bags, width: int, per_token: Floats, per_document: Floats | None = None
+    ) -> "WordScorer":
         """Turn w, given as a bag for each class, to the order of the features."""
         rows = np.zeros(width + 2, np.uint32)
         size = _lay_out(by_class.numbers, len(by_class), rows)
         classes, weights = np.zeros(size, np.uint32), np.zeros(size)
         _fill(by_class.offsets, by_class.numbers, by_class.amounts, rows, classes, weights)
-        return Scorer(rows, classes, weights, per_token, per_document)
+        per_document = np.zeros_like(per_token) if per_document is None else per_document
+        return WordScorer(rows, classes, weights, per_token, per_document)
 
-    def token_scores(self, bags: Bags) -> Amounts:
-        """[bags, classes]: the score without `per_document`."""
-        scores = np.outer(bags.totals(), self.per_token)
+    def scores(self, bags: Bags, whole: NDArray[np.bool_]) -> Floats:
+        """[bags, classes]. Only a bag that is a whole document gets `per_document`."""
+        scores = np.outer(bags.totals(), self.per_token) + np.outer(whole, self.per_document)
         table = (self.rows, self.classes, self.weights)
         _add(bags.offsets, bags.numbers, bags.amounts, *table, scores)
         return scores
@@ -65,10 +70,10 @@ def _lay_out(numbers: Numbers, n_classes: int, rows: Rows) -> int:
 def _fill(
     offsets: Offsets,
     numbers: Numbers,
-    amounts: Amounts,
+    amounts: Floats,
     rows: Rows,
     classes: Numbers,
-    weights: Amounts,
+    weights: Floats,
 ) -> None:
     n_classes = len(offsets) - 1
     filled = np.zeros(len(rows), np.uint32)
@@ -85,18 +90,19 @@ def _fill(
 def _add(
     offsets: Offsets,
     numbers: Numbers,
-    amounts: Amounts,
+    amounts: Floats,
     rows: Rows,
     classes: Numbers,
-    weights: Amounts,
-    scores: Amounts,
+    weights: Floats,
+    scores: Floats,
 ) -> None:
     n_classes, last = np.uintp(scores.shape[1]), len(numbers) - 1
     for bag in range(len(offsets) - 1):
         for entry in range(offsets[bag], offsets[bag + 1]):
             prefetch(rows, numbers[min(entry + 2 * _AHEAD, last)])
             soon = rows[numbers[min(entry + _AHEAD, last)]]
-            prefetch(weights, soon)
+            for cache_line in range(3):
+                prefetch(weights, soon + 8 * cache_line)
             prefetch(classes, soon)
             amount = amounts[entry] if len(amounts) else 1.0
             first, end = np.uintp(rows[numbers[entry]]), np.uintp(rows[numbers[entry] + 1])

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from tallybayes._errors import TallybayesError
 from tallybayes._kernel import kernel
+from tallybayes.text.instructions import load_eight, store_eight
 
 Bytes = NDArray[np.uint8]
 Positions = NDArray[np.uint32]
@@ -83,49 +81,6 @@ def _check_size(size: int) -> None:
             f"one document or vocabulary would take {size / 1e9:.1f} GB, and the limit is 4.2 GB; "
             "split the document, or use shorter n-grams"
         )
-
-
-def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
-    return builder.gep(context.make_array(array_type)(context, builder, array).data, [index])
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def load_eight(typing_context: Any, text: Any, position: Any) -> Any:
-    """`text[position:position + 8]` as one integer, in one instruction."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, text, *arguments)
-        pointer = context.get_value_type(types.CPointer(types.uint64))
-        return builder.load(builder.bitcast(address, pointer), align=1)
-
-    return types.uint64(text, types.int64), generate
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def store_eight(typing_context: Any, text: Any, position: Any, value: Any) -> Any:
-    """The inverse of `load_eight`."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = _address(context, builder, text, *arguments[:2])
-        pointer = context.get_value_type(types.CPointer(types.uint64))
-        builder.store(arguments[2], builder.bitcast(address, pointer), align=1)
-
-    return types.void(text, types.int64, types.uint64), generate
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
-    """Start bringing `array[index]` into the cache. An index out of range does no harm."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pointer = context.get_value_type(types.voidptr)
-        address = builder.bitcast(_address(context, builder, array, *arguments), pointer)
-        for_reading, keep, data = (context.get_constant(types.int32, flag) for flag in (0, 3, 1))
-        kind = ir.FunctionType(ir.VoidType(), [pointer, keep.type, keep.type, keep.type])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
-        builder.call(function, [address, for_reading, keep, data])
-
-    return types.void(array, types.int64), generate
 
 
 @kernel

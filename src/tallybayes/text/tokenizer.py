@@ -1,10 +1,10 @@
 """From documents to their features: tokens, and runs of neighbouring tokens."""
 
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, pairwise, starmap
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,8 +23,9 @@ from tallybayes.text.spans import (
 )
 from tallybayes.text.vocabulary import Vocabulary
 
-# Saved with a model. Raise it with any change that gives some text other features.
-VERSION = 1
+# Raise the version with any change that gives some text other features.
+BUILT_IN = "the built-in tokenizer, version 1"
+OWN = "the user's tokenizer "
 
 Splitter = Callable[[str], Iterable[str]]
 
@@ -71,6 +72,22 @@ class Tokenizer:
         if self.ngrams == 1 and not may_touch:
             return tokens
         return self._without_stop_words(_with_runs(tokens, self.ngrams, may_touch))
+
+    def pieces(self, texts: Sequence[str | None], size: int) -> Iterator[slice]:
+        """Runs of documents of about this size, so that memory is bounded however they vary."""
+        # Without spaces, a character can give as many features as a whole word.
+        sizes = [len(text) * (1 if text.isascii() else 4) if text else 0 for text in texts]
+        total = sum(sizes) + 1
+        count = 1 + total * self.ngrams // size
+        cuts = np.flatnonzero(np.diff(offsets_of(sizes)[:-1] * count // total)) + 1
+        return starmap(slice, pairwise([0, *cuts.tolist(), len(texts)]))
+
+    @property
+    def name(self) -> str:
+        """What a model records, since tallies by different tokenizers do not add up."""
+        if self.split is None:
+            return BUILT_IN
+        return OWN + getattr(self.split, "__name__", type(self.split).__name__)
 
     def _without_stop_words(self, documents: Documents) -> Documents:
         if not self.stop_words:

@@ -13,14 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallybayes._kernel import kernel
+from tallybayes._record import Record, require, require_array
+from tallybayes.text.instructions import load_eight, prefetch
 from tallybayes.text.spans import (
     PADDING,
     Bytes,
     Positions,
     Spans,
-    load_eight,
     new_buffer,
-    prefetch,
 )
 
 Numbers = NDArray[np.uint32]
@@ -30,11 +30,11 @@ Slots = NDArray[np.uint64]
 _FIRST_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
-_AHEAD = 16
+_AHEAD = 32
 
 
 @dataclass(frozen=True, eq=False)
-class Vocabulary:
+class Vocabulary(Record):
     """String number j is `text[bounds[j]:bounds[j + 1]]`.
 
     >>> vocabulary, numbers = Vocabulary.of(Spans.of(["to", "be", "or", "to", "be"]))
@@ -50,7 +50,8 @@ class Vocabulary:
         """The distinct strings in order of first appearance, and the number of each span."""
         numbers, firsts = np.empty((2, len(spans)), np.uint32)
         strings = (spans.text, spans.starts, spans.ends)
-        size = _number(*strings, hashes_of(spans), _free_slots(len(spans)), numbers, firsts)
+        slots = _free_slots(len(spans) * 5 // 4)  # Room for all, though most will be repeats.
+        size = _number(*strings, hashes_of(spans), slots, numbers, firsts)
         return Vocabulary(*spans.take(firsts[:size]).packed()), numbers
 
     def __len__(self) -> int:
@@ -82,19 +83,23 @@ class Vocabulary:
         """The chosen strings, with no trace of the others."""
         return Vocabulary(*self.spans.take(chosen).packed())
 
-    def is_sound(self) -> bool:
-        """Whether arrays that came from a file are safe to hand to the kernels."""
-        return (
-            (self.text.dtype, self.bounds.dtype) == (np.uint8, np.uint32)
-            and self.text.ndim == self.bounds.ndim == 1
-            and len(self.bounds) > 0
-            and int(self.bounds[-1]) + PADDING == len(self.text)
-            and bool((self.bounds[:-1] < self.bounds[1:]).all())
-        )
+    def prepare(self) -> None:
+        """Build the index now, so that threads do not each build their own."""
+        _ = self._slots
+
+    def check(self) -> None:
+        """Reject arrays from a damaged file, before a kernel reads past them."""
+        require_array(self.bounds, (len(self.bounds),), np.uint32)
+        require_array(self.text, (int(self.bounds[-1]) + PADDING,), np.uint8)
+        require((self.bounds[:-1] < self.bounds[1:]).all(), "a vocabulary")
+        require(len(Vocabulary.of(self.spans)[0]) == len(self), "a vocabulary")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.contents()  # The index is larger than the words, and quickly made again.
 
     @cached_property
     def _slots(self) -> Slots:
-        slots = _free_slots(len(self))
+        slots = _free_slots(3 * len(self))
         _index(hashes_of(self.spans), slots)
         return slots
 
@@ -106,8 +111,8 @@ def hashes_of(spans: Spans) -> Hashes:
     return hashes
 
 
-def _free_slots(strings: int) -> Slots:
-    return np.zeros(2 * strings + 1024, np.uint64)
+def _free_slots(count: int) -> Slots:
+    return np.zeros(count + 1024, np.uint64)
 
 
 @kernel
@@ -222,9 +227,30 @@ def _find(
         prefetch(bounds, numbers[min(span + 2 * _AHEAD, last)])
         prefetch(known, bounds[numbers[min(span + _AHEAD, last)]])
         number, size = numbers[span], np.int64(ends[span] - starts[span])
-        slot = _home(hashes[span], slots)
-        while number != unknown and not _same(
-            text, starts[span], size, known, bounds[number], bounds[number + 1]
-        ):
-            number = numbers[span] = min(np.uint32(slots[slot] - np.uint64(1)), unknown)
-            slot = _next(slot, slots)
+        start, end = bounds[number], bounds[min(number + 1, unknown)]
+        low, high = _sixteen(text, starts[span], size)
+        known_low, known_high = _sixteen(known, start, size)
+        confirmed = (low == known_low) & (high == known_high) & (end - start == size) & (size <= 16)
+        if not (confirmed | (number == unknown)):
+            numbers[span] = _search(text, starts[span], size, hashes[span], slots, known, bounds)
+
+
+@kernel
+def _search(
+    text: Bytes,
+    start: int,
+    size: int,
+    hashed: np.uint32,
+    slots: Slots,
+    known: Bytes,
+    bounds: Positions,
+) -> int:
+    """The number of one string of any length, whatever else has its hash."""
+    slot = _home(hashed, slots)
+    while slots[slot]:
+        if slots[slot] >> _HALF == hashed:
+            number = np.uint32(slots[slot] - np.uint64(1))
+            if _same(text, start, size, known, bounds[number], bounds[number + 1]):
+                return int(number)
+        slot = _next(slot, slots)
+    return len(bounds) - 1

@@ -1,0 +1,159 @@
+"""Columns of documents, as bags of words."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field
+from functools import reduce
+from numbers import Integral
+from operator import add
+from typing import Any
+
+import numpy as np
+
+from tallybayes._errors import TallybayesError, suggest
+from tallybayes._limits import MAX_NGRAMS
+from tallybayes._record import require
+from tallybayes._types import Names
+from tallybayes.columns import Kind, Labels, Table
+from tallybayes.families import text_events as events
+from tallybayes.families.base import Family
+from tallybayes.families.text_counts import WordCounts
+from tallybayes.families.text_evidence import WordEvidence
+from tallybayes.text.bags import ONES, Bags
+from tallybayes.text.tokenizer import Tokenizer
+from tallybayes.text.vocabulary import Vocabulary
+
+# The estimate of each event model, and whether it counts a word once in a document.
+_EVENT_MODELS = {
+    "multinomial": (events.multinomial, False),
+    "presence": (events.multinomial, True),
+    "bernoulli": (events.bernoulli, True),
+    "complement": (events.complement, False),
+}
+_PIECE = 2**24  # Counting takes about ten bytes of memory for each unit of this.
+
+
+@dataclass(frozen=True, eq=False)
+class Text(Family[WordCounts]):
+    """Documents in any script: by default, p(word | c) = (N(c, word) + alpha) / (N(c) + alpha V).
+
+    V is the number of words learnt. Any other word gives no evidence, so a document of nothing
+    else gets the prior. Where a script has no spaces, characters and their pairs serve as words.
+
+    ngrams
+        Runs of up to this many tokens count as words too.
+    min_length
+        Tokens of fewer characters are dropped, except in scripts without spaces.
+    stop_words
+        Words to drop, as a collection or as one string with spaces between them.
+    max_words
+        Estimate from only this many of the commonest words. The tally keeps them all.
+    tokenizer
+        A function from a document to its tokens, which are then used as they are.
+        It is not saved: hand it back with `load(path, tokenizer=...)`.
+    event_model
+        "multinomial" counts each occurrence of a word, and "presence" one in each document.
+        "bernoulli" also scores the words that are absent. "complement" suits unequal classes.
+
+    >>> import tallybayes as tb
+    >>> model = tb.NaiveBayes(tb.Text(ngrams=2))
+    >>> model = model.fit(["good, not bad", "bad, not good"], ["praise", "blame"])
+    >>> model.predict(["Not bad!"]).tolist()
+    ['praise']
+    """
+
+    name = "text"
+    reads = Kind.PROSE
+    solitary = True
+
+    ngrams: int = 1
+    min_length: int = 1
+    stop_words: Collection[str] = ()
+    max_words: int | None = None
+    tokenizer: Callable[[str], Iterable[str]] | None = field(default=None, compare=False)
+    event_model: str = "multinomial"
+
+    def __post_init__(self) -> None:
+        checked = {
+            "ngrams": _whole("ngrams", self.ngrams, MAX_NGRAMS),
+            "min_length": _whole("min_length", self.min_length),
+            "max_words": None if self.max_words is None else _whole("max_words", self.max_words),
+            "stop_words": _as_words(self.stop_words),
+        }
+        vars(self).update(checked)
+        if self.event_model not in list(_EVENT_MODELS):
+            advice = suggest(self.event_model, _EVENT_MODELS)
+            raise TallybayesError(f"There is no event model {self.event_model!r}. {advice}")
+        if self.tokenizer is not None and not callable(self.tokenizer):
+            raise TallybayesError(
+                f"The tokenizer is {self.tokenizer!r}. Give, in Python, a function from a "
+                "document to its tokens."
+            )
+
+    def tally(self, block: Table, columns: Names, labels: Labels) -> WordCounts:
+        once = _EVENT_MODELS[self.event_model][1]
+        return count_words(tokenizer_of(self), block.column(columns[0]).strings(), labels, once)
+
+    def estimate(self, tally: WordCounts, columns: Names, alpha: float) -> WordEvidence:
+        tally, model = tally.commonest(self.max_words), _EVENT_MODELS[self.event_model][0]
+        return WordEvidence(
+            columns,
+            tokenizer_of(self),
+            tally,
+            model(tally, events.smoothed_log(alpha)),
+            zeros=None if alpha > 0 else model(tally, events.power_of_alpha),
+            relative=model is events.complement,
+        )
+
+    def check(self, tally: WordCounts, n_columns: int) -> None:
+        require(isinstance(tally, WordCounts), "a tally of text")
+        require(tally.once is _EVENT_MODELS[self.event_model][1], "an event model")
+
+
+def tokenizer_of(text: Text) -> Tokenizer:
+    return Tokenizer(text.ngrams, text.min_length, tuple(text.stop_words), text.tokenizer)
+
+
+def count_words(
+    tokenizer: Tokenizer,
+    texts: list[str | None],
+    labels: Labels,
+    once: bool,
+    weigh: Callable[[Bags, Vocabulary], Bags] | None = None,
+) -> WordCounts:
+    """The tally of some documents. `weigh` gives each word of a document an amount other than 1."""
+    n_classes = len(labels.classes)
+    weights = labels.weights * np.array([text is not None for text in texts], np.bool_)
+    if not weights.all():  # A row without weight must bring no word into the vocabulary.
+        texts = [text if weight else None for text, weight in zip(texts, weights, strict=True)]
+
+    def count(rows: slice) -> WordCounts:
+        features = tokenizer.features(texts[rows])
+        vocabulary, numbers = Vocabulary.of(features.spans)
+        bags = Bags(features.offsets, numbers, ONES)
+        bags = bags.known(len(vocabulary), once) if once else bags
+        bags = weigh(bags, vocabulary) if weigh else bags
+        counts = bags.summed(labels.codes[rows], weights[rows], n_classes, len(vocabulary))
+        documents = Labels(labels.codes[rows], labels.classes, weights[rows]).class_weight()
+        return WordCounts(tokenizer.name, once, vocabulary, counts, documents)
+
+    return reduce(add, map(count, tokenizer.pieces(texts, _PIECE)))
+
+
+def _whole(option: str, value: Any, most: int = 2**31) -> int:
+    if not isinstance(value, Integral) or isinstance(value, bool) or not 1 <= int(value) <= most:
+        raise TallybayesError(f"{option} is {value!r}. Give one whole number, from 1 to {most:,}.")
+    return int(value)
+
+
+def _as_words(given: Any) -> tuple[str, ...]:
+    # A lone word is refused, because elsewhere "english" stands for a whole list.
+    words = given.split() if isinstance(given, str) and " " in given else given
+    words = () if words is None else words
+    if isinstance(words, Iterable) and not isinstance(words, str):
+        words = list(words)
+        if all(isinstance(word, str) for word in words):
+            return tuple(sorted({str(word) for word in words if word}))
+    raise TallybayesError(
+        f"stop_words is {given!r:.60}. Give the words themselves, as in ['a', 'the'] or 'a the'. "
+        "One list is sklearn.feature_extraction.text.ENGLISH_STOP_WORDS."
+    )

@@ -1,0 +1,66 @@
+"""The text family of AutoBayes: complement naive Bayes on idf-weighted words and word pairs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tallybayes._record import require, require_array
+from tallybayes._types import Floats, Names
+from tallybayes.columns import Kind, Labels, Table
+from tallybayes.families.text import Text, count_words, tokenizer_of
+from tallybayes.families.text_counts import WordCounts
+from tallybayes.families.text_events import complement
+from tallybayes.families.text_evidence import WordEvidence
+from tallybayes.text.bags import Bags
+from tallybayes.text.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class WeightedText(Text):
+    """A document is its distinct words, each with its idf, scaled to unit length.
+
+    Its evidence is the sum over k of `weights[k]` times the complement model's at `alphas[k]`.
+    Heavy smoothing suits common words and light smoothing rare ones, so a mixture beats either.
+    """
+
+    name = "weighted text"
+    reads = Kind.PROSE
+
+    repeated: Vocabulary  # the words that were in more than one document
+    idf: Floats  # theirs, and last that of a word seen once, which any other word gets
+    alphas: Floats
+    weights: Floats
+
+    def tally(self, block: Table, columns: Names, labels: Labels) -> WordCounts:
+        def weigh(bags: Bags, words: Vocabulary) -> Bags:
+            return bags.at_unit_length(self.idf_of(words))
+
+        texts = block.column(columns[0]).strings()
+        return count_words(tokenizer_of(self), texts, labels, once=True, weigh=weigh)
+
+    def estimate(self, tally: WordCounts, columns: Names, alpha: float) -> WordEvidence:
+        def mixed_log(count: Floats, k: float) -> Floats:
+            mixed = np.zeros(np.shape(count))
+            for own_alpha, weight in zip(self.alphas, self.weights, strict=True):
+                if weight:
+                    mixed += weight * np.log(count + k * own_alpha)
+            return mixed
+
+        tally = tally.commonest(self.max_words)
+        idf, scorer = self.idf_of(tally.vocabulary), complement(tally, mixed_log)
+        tokenizer = tokenizer_of(self)
+        return WordEvidence(
+            columns, tokenizer, tally, scorer, lambda bags: bags.at_unit_length(idf)
+        )
+
+    def check(self, tally: WordCounts, n_columns: int) -> None:
+        require(isinstance(tally, WordCounts) and tally.once is True, "a tally of text")
+        require(type(self.repeated) is Vocabulary, "weighted text")
+        self.repeated.check()
+        require_array(self.idf, (len(self.repeated) + 1,))
+        require_array(self.alphas, (len(self.alphas),))
+        require_array(self.weights, self.alphas.shape)
+        require(self.alphas.all(), "the smoothing of text")
+
+    def idf_of(self, words: Vocabulary) -> Floats:
+        return self.idf.take(self.repeated.find(words.spans))

@@ -1,0 +1,79 @@
+"""Machine instructions that Numba has no name for. They can be called from kernels only."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+LANES = 4
+
+
+def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
+    return builder.gep(context.make_array(array_type)(context, builder, array).data, [index])
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def load_eight(typing_context: Any, text: Any, position: Any) -> Any:
+    """`text[position:position + 8]` as one integer, in one instruction."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, text, *arguments)
+        pointer = context.get_value_type(types.CPointer(types.uint64))
+        return builder.load(builder.bitcast(address, pointer), align=1)
+
+    return types.uint64(text, types.int64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def store_eight(typing_context: Any, text: Any, position: Any, value: Any) -> Any:
+    """The inverse of `load_eight`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = _address(context, builder, text, *arguments[:2])
+        pointer = context.get_value_type(types.CPointer(types.uint64))
+        builder.store(arguments[2], builder.bitcast(address, pointer), align=1)
+
+    return types.void(text, types.int64, types.uint64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    """Start bringing `array[index]` into the cache. An index out of range does no harm."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer = context.get_value_type(types.voidptr)
+        address = builder.bitcast(_address(context, builder, array, *arguments), pointer)
+        for_reading, keep, data = (context.get_constant(types.int32, flag) for flag in (0, 3, 1))
+        kind = ir.FunctionType(ir.VoidType(), [pointer, keep.type, keep.type, keep.type])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        builder.call(function, [address, for_reading, keep, data])
+
+    return types.void(array, types.int64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def add_difference(
+    typing_context: Any, target: Any, row: Any, factor: Any, table: Any, plus: Any, minus: Any
+) -> Any:
+    """`target[row] += factor * (table[plus] - table[minus])`, on rows of `LANES` float32."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        vector = ir.VectorType(ir.FloatType(), LANES)
+
+        def address(array: int, index: int) -> Any:
+            data = context.make_array(signature.args[array])(
+                context, builder, arguments[array]
+            ).data
+            return builder.gep(builder.bitcast(data, vector.as_pointer()), [arguments[index]])
+
+        factors = vector(None)
+        for lane in range(LANES):
+            factors = builder.insert_element(factors, arguments[2], ir.IntType(32)(lane))
+        total, added, taken = (
+            builder.load(address(*at), align=4) for at in ((0, 1), (3, 4), (3, 5))
+        )
+        change = builder.fmul(factors, builder.fsub(added, taken))
+        builder.store(builder.fadd(total, change), address(0, 1), align=4)
+
+    return types.void(target, types.int64, types.float32, table, types.int64, types.int64), generate

@@ -43,6 +43,18 @@ def in_threads(
             future.cancel()
 
 
+def one_ahead(items: Iterator[Item], n_jobs: int | None) -> Iterator[Item]:
+    """The items, each made on another thread while the one before it is in use."""
+    if thread_count(n_jobs) == 1:
+        yield from items
+        return
+    with ThreadPoolExecutor(1, "tallybayes-reader") as reader:
+        coming = reader.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = reader.submit(next, items, None)
+            yield item
+
+
 def add_up(summands: Iterable[Summand]) -> Summand:
     """The sum, in a balanced tree, so that a tally that grows is not copied for each block."""
     partial: list[Summand] = []

@@ -10,7 +10,7 @@ import numpy as np
 from tallybayes._errors import TallybayesError
 from tallybayes._record import Record
 from tallybayes._types import Array, Floats, Integers, Name, Names, Value
-from tallybayes.columns import Labels, Table
+from tallybayes.columns import Kind, Labels, Table
 
 BLOCK_BYTES = 4 * 2**20
 MISSING = "missing"
@@ -90,6 +90,7 @@ class Family(Record, ABC, Generic[OwnTally]):
     """Its fields are its options, or its structure. Columns of equal families form one group."""
 
     name: ClassVar[str]
+    reads: ClassVar[Kind] = Kind.NUMBER  # tells a file's reader what to make of the cells
     solitary: ClassVar[bool] = False  # each column is a group of its own
     reads_sparse: ClassVar[bool] = False  # else a sparse block is made small, and then dense
 
@@ -99,6 +100,10 @@ class Family(Record, ABC, Generic[OwnTally]):
     @abstractmethod
     def estimate(self, tally: OwnTally, columns: Names, alpha: float) -> Likelihood:
         """A class or a value of weight zero gives no NaN, and changes nothing for the others."""
+
+    def inputs(self, tally: OwnTally, columns: Names) -> dict[Name, Kind | Sequence[Value]]:
+        """What each column holds: NUMBER, PROSE, or for categories the values learnt."""
+        return dict.fromkeys(columns, self.reads)
 
     def block_bytes(self, n_classes: int, n_columns: int) -> float:
         """The least input that is worth a tally of its own."""

@@ -11,7 +11,7 @@ from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_CATEGORIES, check_tally_size
 from tallybayes._record import require, require_array
 from tallybayes._types import Floats, Integers, Name, Names, Value
-from tallybayes.columns import Index, Labels, Table, ordered
+from tallybayes.columns import Index, Kind, Labels, Table, ordered
 from tallybayes.families.base import (
     Family,
     Likelihood,
@@ -137,6 +137,7 @@ class CategoryTables(Likelihood):
 @dataclass(frozen=True, eq=False)
 class Categorical(Family[CategoryCounts]):
     name = "categorical"
+    reads = Kind.CATEGORY
 
     def tally(self, block: Table, columns: Names, labels: Labels) -> CategoryCounts:
         codes, values = block.codes(columns)
@@ -147,6 +148,9 @@ class Categorical(Family[CategoryCounts]):
         seen = tally.seen()
         tables = [log_shares(counts, alpha) for counts in seen.by_column()]
         return CategoryTables(columns, seen.values, np.hstack(tables))
+
+    def inputs(self, tally: CategoryCounts, columns: Names) -> dict[Name, Kind | Sequence[Value]]:
+        return dict(zip(columns, tally.values, strict=True))
 
 
 def log_shares(counts: Floats, alpha: float | Floats) -> Floats:

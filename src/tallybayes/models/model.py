@@ -27,6 +27,8 @@ class Model(Record):
     kind: str  # of the learner that made its plan
     settings: Settings
     ledger: Ledger
+    target: str | None = None  # the columns of a file that gave the labels and the weights
+    weight: str | None = None
     target: str | None = None  # the columns that held labels and weights, for `update`
     weight_column: str | None = None
 

@@ -1,5 +1,6 @@
 """The command line. Only the module of the chosen command is imported, to start quickly."""
 
+import os
 import sys
 from importlib import import_module
 
@@ -17,20 +18,83 @@ _COMMANDS = {
     "merge": "add up models that were trained apart",
     "mail": "learn and filter spam",
 }
+_HELP = """\
+usage: tallybayes COMMAND [OPTIONS]
+
+Naive Bayes for tables, documents and mail.
+
+commands:
+{commands}
+
+example:
+  tallybayes train penguins.csv --target species -o penguins.tb
+  tallybayes predict penguins.tb new.csv
+
+'tallybayes COMMAND --help' lists a command's options; 'tallybayes --version' gives the version."""
+_EXTRAS = {"matplotlib": "report", "jinja2": "report", "dask": "dask", "distributed": "dask"}
+
+
+class UsageError(TallybayesError):
+    """A command line that cannot be understood."""
 
 
 def main(arguments: list[str] | None = None) -> int:
     """Run one command, and return its exit status."""
     name, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if name == "mail":  # It has exit statuses of its own, which mail tools act on.
+        return import_module("tallybayes.cli.mail").main(rest)
+    from tallybayes.cli.terminal import notices, say
+
+    try:
+        with notices():
+            status = _run(name, rest)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        say("interrupted")
+        return 130
+    except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
+        _flush_or_abandon()
+        return 0
+    except (TallybayesError, OSError, MemoryError, ImportError) as error:
+        say(_cause(error))
+        _flush_or_abandon()
+        return 2 if isinstance(error, UsageError) else 1
+    return status
+
+
+def _run(name: str, arguments: list[str]) -> int:
     if name in ("-h", "--help"):
-        for command, summary in _COMMANDS.items():
-            print(f"  {command:10}{summary}")
+        lines = (f"  {command:10}{summary}" for command, summary in _COMMANDS.items())
+        print(_HELP.format(commands="\n".join(lines)))
+        return 0
+    if name == "--version":
+        from importlib.metadata import version
+
+        print(f"tallybayes {version('tallybayes')}")
         return 0
     if name not in _COMMANDS:
-        print(f"tallybayes: no command {name!r}. {suggest(name, _COMMANDS)}", file=sys.stderr)
-        return 2
+        raise UsageError(f"there is no command {name!r}. {suggest(name, _COMMANDS)}")
     try:
-        return import_module(f"tallybayes.cli.{name}").main(rest)
-    except (TallybayesError, OSError) as error:
-        print(f"tallybayes: {error}", file=sys.stderr)
-        return 1
+        return import_module(f"tallybayes.cli.{name}").main(arguments)
+    except SystemExit as stop:  # argparse, once it has printed the help
+        return int(stop.code or 0)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, ImportError) and (package := (error.name or "").split(".")[0]) in _EXTRAS:
+        return (
+            f"this needs {package}. Install it with: pip install 'tallybayes[{_EXTRAS[package]}]'"
+        )
+    if isinstance(error, MemoryError):
+        return "out of memory. Leave out columns such as IDs, with --family COL=ignore."
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    return str(error)
+
+
+def _flush_or_abandon() -> None:
+    """Output that cannot be written is dropped, or Python would complain of it as it exits."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,21 @@
+"""`tallybayes forget`: subtract the tally of some rows from a saved model."""
+
+from tallybayes.cli.options import Parser
+
+
+def main(arguments: list[str]) -> int:
+    """Run the command."""
+    parser = Parser(
+        "forget",
+        "Take learnt rows out of a saved model. --target and --weight default to its own.",
+        "penguins.tb mislabelled.csv",
+    )
+    parser.add_model_file()
+    parser.add_labelled_data()
+    options = parser.parse(arguments)
+
+    from tallybayes.cli.saved import change
+    from tallybayes.models import Model
+
+    change(options, Model.forget, "Forgot")
+    return 0

@@ -1,0 +1,75 @@
+"""`tallybayes inspect`: print what `describe` gives."""
+
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+from tallybayes.cli.options import Parser
+from tallybayes.cli.terminal import figure, print_table, printable
+
+_MOST_VALUES = 50
+_CLASSES_ABREAST = 8
+
+
+def main(arguments: list[str]) -> int:
+    """Run the command."""
+    parser = Parser(
+        "inspect",
+        "Show a model's classes, each column's parameters, and each class's most telling words.",
+        "penguins.tb",
+    )
+    parser.add_model_file()
+    options = parser.parse(arguments)
+
+    from tallybayes.files.model_file import load
+
+    model = load(options.model_file)
+    described, settings = model.describe(), model.settings
+    prior = settings.prior if isinstance(settings.prior, str) else "given"
+    of_target = f" of {printable(model.target)}" if model.target else ""
+    print(f"A {model.kind} model{of_target}, with alpha {settings.alpha:g} and the {prior} prior\n")
+    shares = ((c, figure(described["weight"][c]), figure(p)) for c, p in described["prior"].items())
+    print_table([("class", "rows", "prior"), *shares], "<>")
+    if settings.costs:
+        print()
+        costs = ((true, predicted, figure(loss)) for true, predicted, loss in settings.costs)
+        print_table([("true", "predicted", "loss"), *costs], "<<>")
+    for name, parameters in described["columns"].items():
+        _print_column(name, parameters, model.classes)
+    return 0
+
+
+def _print_column(name: object, parameters: Mapping[str, Any], classes: Sequence[Any]) -> None:
+    title = " + ".join(map(str, name)) if isinstance(name, tuple) else name
+    facts = [
+        f"{key} {_shown(value)}"
+        for key, value in parameters.items()
+        if key != "family" and not isinstance(value, Mapping)
+    ]
+    print(f"\n{printable(title)}: {printable(', '.join([parameters['family'], *facts]))}")
+    tables = {key: value for key, value in parameters.items() if isinstance(value, Mapping)}
+    for label, words in tables.pop("telling words", {}).items():
+        print(f"  {printable(label)}: {printable(', '.join(words))}")
+    rows = [row for key, table in tables.items() for row in _rows(key, table)]
+    for start in range(0, len(classes) if rows else 0, _CLASSES_ABREAST):
+        some = classes[start : start + _CLASSES_ABREAST]
+        body = ((heading, *(_shown(cells.get(c, "")) for c in some)) for heading, cells in rows)
+        print_table([("", *some), *body], "<>", indent=2)
+
+
+def _rows(heading: str, table: Mapping[Any, Any]) -> list[tuple[str, Mapping[Any, Any]]]:
+    """Nested mappings as rows, each with the keys that lead to a mapping by class."""
+    if not any(isinstance(inner, Mapping) for inner in table.values()):
+        return [(heading, table)] if table else []
+    start = "" if heading == "probability" else f"{heading}: "
+    first = islice(table.items(), _MOST_VALUES)
+    rows = [row for key, inner in first for row in _rows(f"{start}{str(key)[:60]}", inner)]
+    if len(table) > _MOST_VALUES:
+        rows.append((f"... and {len(table) - _MOST_VALUES:,} more", {}))
+    return rows
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return " ".join(map(_shown, value[:_MOST_VALUES])) + " ..." * (len(value) > _MOST_VALUES)
+    return figure(value) if isinstance(value, float) else str(value)

@@ -1,0 +1,21 @@
+"""`tallybayes merge`: add up saved models."""
+
+from tallybayes.cli.options import Parser
+
+
+def main(arguments: list[str]) -> int:
+    """Run the command."""
+    parser = Parser(
+        "merge",
+        "Add up models that were trained apart. The first gives alpha, the prior and the costs.",
+        "north.tb south.tb -o all.tb",
+    )
+    parser.add_argument("models", nargs="+", metavar="MODEL", help="saved models, or a glob")
+    parser.add_argument("-o", "--output", required=True, metavar="MODEL", help="the file to write")
+    options = parser.parse(arguments)
+
+    from tallybayes.cli import saved
+
+    saved.check_output(options.output, [])
+    saved.merge(options.models, options.output)
+    return 0

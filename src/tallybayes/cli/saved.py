@@ -1,0 +1,103 @@
+"""Changing files without harm: no input is overwritten, and no other command's work is lost."""
+
+from argparse import Namespace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from tallybayes._errors import TallybayesError
+from tallybayes.cli.data import labelled_data
+from tallybayes.cli.summary import totals
+from tallybayes.cli.terminal import printable, say
+from tallybayes.engine import Source
+from tallybayes.files.model_columns import with_typed_labels
+from tallybayes.files.model_file import load, save
+from tallybayes.files.part import counted, fold, warn
+from tallybayes.files.streams import expand
+from tallybayes.models import Model
+
+
+def change(
+    options: Namespace, operation: Callable[[Model, Source, int | None], Model], verb: str
+) -> None:
+    """Apply DATA to the saved MODEL. The file is replaced only if all of it goes well."""
+    path = options.model_file
+    Path(path).stat()  # A mistyped name is reported before a lock is made for it.
+    with locked(path):
+        model = load(path)
+        with labelled_data(options, model) as data:
+            model = operation(model, data.source(once=True), options.jobs)
+        model = replace(
+            with_typed_labels(model, is_new=False), target=model.target or data.files.target
+        )
+        _check_usable(model)
+        save(model, path)
+    print(f"{verb} {counted(data.files.rows, 'row')}. {printable(path)} now holds {totals(model)}.")
+
+
+def merge(patterns: Sequence[str], output: str) -> None:
+    """Save the sum of some saved models. The output may be one of them."""
+    first, *others = [path for pattern in patterns for path in expand(pattern)]
+    with locked(output):
+        model = load(first)
+        for path in others:
+            other = load(path)
+            try:
+                model = _added(model, other)
+            except TallybayesError as error:
+                raise TallybayesError(f"cannot merge {first} with {path}. {error}") from None
+            if other.settings != model.settings:
+                warn(f"{path} has another alpha, prior or costs; keeping those of {first}")
+        _check_usable(model)
+        save(model, output)
+    print(f"Merged {counted(1 + len(others), 'model')}. {printable(output)} holds {totals(model)}.")
+
+
+def _added(model: Model, other: Model) -> Model:
+    if model.target and other.target and fold(model.target) != fold(other.target):
+        raise TallybayesError(
+            f"The target is {model.target!r} in one, and {other.target!r} in the other. "
+            "Train both on the same column."
+        )
+    total = with_typed_labels(model + other, is_new=False)
+    return replace(total, target=model.target or other.target)
+
+
+def _check_usable(model: Model) -> None:
+    """A given prior may lack a new class. A model that has forgotten all can still learn."""
+    if model.ledger.class_weight.any():
+        model.settings.class_prior(model.classes, model.ledger.class_weight)
+
+
+def check_output(output: str, inputs: Iterable[str]) -> None:
+    """Refuse, before the work begins, an output that cannot be written or that is an input."""
+    path = Path(output)
+    if output == "-" or path.is_dir() or not path.absolute().parent.is_dir():
+        raise TallybayesError(f"cannot write {output}. Give -o a file in a folder that exists.")
+    for name in (name for pattern in inputs for name in expand(pattern) if name != "-"):
+        if path.is_file() and path.samefile(name):
+            raise TallybayesError(f"{output} is also read by this command. Give -o another file.")
+
+
+@contextmanager
+def locked(model_file: str) -> Iterator[None]:
+    """Be the only command that changes a model. The system frees the lock of a killed one."""
+    path = Path(model_file).resolve()
+    if path.exists() and not path.is_file():  # such as /dev/null
+        yield
+        return
+    lock = FileLock(path.with_name(f".{path.name[:200]}.lock"))
+    try:
+        lock.acquire(timeout=1)
+    except Timeout:
+        say(f"waiting for another command that is changing {model_file}")
+        lock.acquire()
+    except PermissionError:
+        raise TallybayesError(f"cannot write {model_file}. Choose a writable folder.") from None
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,42 @@
+"""`tallybayes train`: learn a model, save it, and say what was understood."""
+
+from tallybayes.cli.options import Parser
+
+
+def main(arguments: list[str]) -> int:
+    """Run the command."""
+    parser = Parser(
+        "train",
+        "Learn a model from a table, or from a folder with one subfolder of documents per class.",
+        "penguins.csv --target species --family year=ignore -o penguins.tb",
+        "'sales/*.parquet' --target churned --model auto -o churn.tb",
+        "reviews/ -o reviews.tb",
+    )
+    parser.add_labelled_data()
+    parser.add_argument("-o", "--output", required=True, metavar="MODEL", help="the file to write")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="tally on this Dask cluster")
+    parser.add_training()
+    options = parser.parse(arguments)
+
+    from dataclasses import replace
+
+    from tallybayes.cli import saved, summary
+    from tallybayes.cli.data import labelled_data
+    from tallybayes.cli.training import learner_for
+    from tallybayes.files.model_columns import with_typed_labels
+    from tallybayes.files.model_file import save
+
+    saved.check_output(options.output, options.data)
+    with labelled_data(options) as data:
+        learner = learner_for(options, data.families, options.model)
+        source = data.source(once=not learner.has_structure)
+        summary.warn_of_ids(source.head().table, data.families)
+        model = with_typed_labels(learner.fit(source), is_new=True)
+    model = replace(model, target=data.files.target, weight=data.files.weight)
+    model.check_settings()
+    summary.warn_of_classes(model)
+    with saved.locked(options.output):
+        save(model, options.output)
+    left_out = [*data.ignored, *data.files.left_out]
+    summary.print_training(model, data.files.rows, left_out, options.output)
+    return 0

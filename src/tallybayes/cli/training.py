@@ -1,0 +1,58 @@
+"""From the options of a command that trains, to a learner."""
+
+from argparse import Namespace
+from dataclasses import fields
+from typing import Any
+
+from tallybayes._errors import suggest
+from tallybayes.cli import UsageError
+from tallybayes.cli.options import FamilyChoice
+from tallybayes.columns.values import parse
+from tallybayes.families import FAMILIES, as_family
+from tallybayes.families.base import Family
+from tallybayes.models import LEARNERS, Learner, Settings
+
+
+def learner_for(options: Namespace, families: dict[str, Any], kind: str | None) -> Learner:
+    """A learner of the given kind. `families` are those of the opened data."""
+    given = {"alpha": options.alpha, "prior": options.prior, "costs": _costs(options.cost)}
+    settings = Settings.of(**{name: value for name, value in given.items() if value is not None})
+    return LEARNERS[kind or "naive"](
+        families=families or None, settings=settings, n_jobs=options.jobs, seed=options.seed
+    )
+
+
+def family_for(choice: FamilyChoice) -> Family[Any] | None:
+    """The family that a `--family` asks for; None to leave the column out."""
+    family = as_family(choice.name)
+    if not choice.options:
+        return family
+    known = [field.name for field in fields(family) if field.compare] if family else []
+    for option in choice.options.keys() - set(known):
+        hint = suggest(option, known) if known else "It takes none."
+        raise UsageError(f"the family {choice.name} has no option {option!r}. {hint}")
+    try:
+        return FAMILIES[choice.name](**{name: _value(v) for name, v in choice.options.items()})
+    except TypeError as error:
+        raise UsageError(f"the options of --family {choice.column} do not fit: {error}.") from None
+
+
+def _value(text: str) -> Any:
+    if "," in text:
+        items = tuple(item.strip() for item in text.split(",") if item.strip())
+        numbers = tuple(map(parse, items))
+        return numbers if all(isinstance(each, int | float) for each in numbers) else items
+    number = parse(text)
+    return None if text == "none" else number if isinstance(number, int | float) else text
+
+
+def _costs(triples: list[list[str]]) -> dict[tuple[str, str], float] | None:
+    costs = {}
+    for true, predicted, loss in triples:
+        try:
+            costs[true, predicted] = float(loss)
+        except ValueError:
+            raise UsageError(
+                f"the loss {loss!r} is not a number. Give --cost TRUE PREDICTED LOSS."
+            ) from None
+    return costs or None

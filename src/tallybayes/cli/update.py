@@ -1,0 +1,21 @@
+"""`tallybayes update`: add the tally of more rows to a saved model."""
+
+from tallybayes.cli.options import Parser
+
+
+def main(arguments: list[str]) -> int:
+    """Run the command."""
+    parser = Parser(
+        "update",
+        "Teach a saved model more rows. --target and --weight default to those of its training.",
+        "penguins.tb season-2010.csv",
+    )
+    parser.add_model_file()
+    parser.add_labelled_data()
+    options = parser.parse(arguments)
+
+    from tallybayes.cli.saved import change
+    from tallybayes.models import Model
+
+    change(options, Model.learn, "Learnt")
+    return 0

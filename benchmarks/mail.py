@@ -17,6 +17,7 @@ from pathlib import Path
 from statistics import mean, median
 from tempfile import TemporaryDirectory
 
+from measure import machine, print_header, print_row
 from sklearn.metrics import roc_auc_score
 
 CORPORA = ("spamassassin", "ccert-zh")
@@ -24,7 +25,7 @@ LABELS = ("ham", "spam")
 SEEDS = range(1, 6)
 MAIL = [Path(sys.executable).with_name("tallybayes"), "mail"]
 BARE_PYTHON = [sys.executable, "-c", "import email.parser, sqlite3"]
-DELIVERIES = 100
+DELIVERIES = 50
 
 
 def run(command, given=b""):
@@ -110,13 +111,12 @@ def compare(corpus, files, scratch):
             split(files, seed, Path(folder))
             for spam_filter, splits in results.items():
                 splits.append(figures(files, *spam_filter(Path(folder))))
-    print(f"\n| {corpus}, mean of {len(SEEDS)} splits | tallybayes | bogofilter | ratio |")
-    print("| --- | --- | --- | --- |")
+    print_header(f"{corpus}, mean of {len(SEEDS)} splits", "tallybayes", "bogofilter", "ratio")
     for name in results[tallybayes][0]:
         ours, theirs = (mean(one[name] for one in splits) for splits in results.values())
         digits = 4 if "AUC" in name else 0 if "second" in name else 1
         ratio = f"{ours / theirs:.2f}" if theirs else "-"
-        print(f"| {name} | {ours:,.{digits}f} | {theirs:,.{digits}f} | {ratio} |")
+        print_row([name, f"{ours:,.{digits}f}", f"{theirs:,.{digits}f}", ratio])
 
 
 def time_deliveries(corpus, files, scratch):
@@ -128,11 +128,10 @@ def time_deliveries(corpus, files, scratch):
     for file in random.Random(0).sample(files["ham"] + files["spam"], DELIVERIES):
         ours.append(run([*MAIL, "filter", *store], file.read_bytes())[0])
         bare.append(run(BARE_PYTHON)[0])
-    print(f"\n| {corpus}, {DELIVERIES} deliveries | filter, ms | bare Python, ms | ratio |")
-    print("| --- | --- | --- | --- |")
+    print_header(f"{corpus}, {DELIVERIES} deliveries", "filter, ms", "bare Python, ms", "ratio")
     for name, summary in (("median", median), ("mean", mean), ("slowest", max)):
         seconds, start = summary(ours), median(bare)
-        print(f"| {name} | {seconds * 1000:.0f} | {start * 1000:.0f} | {seconds / start:.2f} |")
+        print_row([name, f"{seconds * 1000:.0f}", f"{start * 1000:.0f}", f"{seconds / start:.2f}"])
 
 
 def main():
@@ -143,6 +142,7 @@ def main():
     options = parser.parse_args()
     if options.only != "delivery" and not shutil.which("bogofilter"):
         sys.exit("bogofilter is not on PATH. On Debian: apt-get install bogofilter")
+    print(machine())
     for corpus in [options.corpus] if options.corpus else CORPORA:
         with TemporaryDirectory() as scratch:
             files = load(options.data / "mail", corpus, Path(scratch))

@@ -53,9 +53,12 @@ def test_a_message_given_as_both_is_ham(run, store, tmp_path):
     assert totals(store) == (0, 1)
 
 
-@pytest.mark.parametrize(("name", "cause"), [("absent", "does not exist"), ("box.gz", "Unpack")])
+@pytest.mark.parametrize(
+    ("name", "cause"), [("absent", "does not exist"), ("box.gz", "Unpack"), ("mac", "end in CR")]
+)
 def test_a_failed_learn_changes_nothing(run, trained, store, tmp_path, name, cause):
     (tmp_path / "box.gz").write_bytes(gzip.compress(mbox(SPAM)))
+    (tmp_path / "mac").write_bytes(mbox(SPAM).replace(b"\n", b"\r"))
     before = contents(store)
     done = run("learn", "--ham", tmp_path / "spam", "--spam", tmp_path / name)
     assert done.status == 1
@@ -91,6 +94,7 @@ def test_check_of_several_names_each_on_one_line(run, trained, tmp_path):
         ("check /dev/null", "no message"),
         ("check --db absent.db", "no mail store"),
         ("--db absent.db check", "no mail store"),
+        ("check --db .", "is a folder"),
         ("chekc", "invalid choice"),
     ],
 )

@@ -55,7 +55,7 @@ def main(arguments: list[str]) -> int:
         try:
             if name == "filter" and not {"-h", "--help"} & set(arguments):
                 return _filter(arguments)
-            options = _parser(name).parse_args(arguments)
+            options = _parse(name, arguments)
             status = getattr(mail_commands, options.command)(options)
             sys.stdout.flush()
         except SystemExit:  # Raised once the help is printed.
@@ -84,7 +84,7 @@ def _filter(arguments: list[str]) -> int:
         raise _UsageError("give the message on standard input: tallybayes mail filter < FILE")
     message = sys.stdin.buffer.read()
     try:
-        verdict, score = mail_commands.judge(_parser("filter").parse_args(arguments), message)
+        verdict, score = mail_commands.judge(_parse("filter", arguments), message)
     except Exception as error:
         _say(f"warning: the message goes through as unsure: {_cause(error)}")
         verdict, score = "unsure", 0.5
@@ -103,7 +103,7 @@ def _command_first(arguments: list[str]) -> tuple[str | None, list[str]]:
     return None, arguments
 
 
-def _parser(chosen: str | None) -> _Parser:
+def _parse(chosen: str | None, arguments: list[str]) -> argparse.Namespace:
     parser = _Parser(
         prog="tallybayes mail",
         description="Learn and filter spam.",
@@ -123,7 +123,11 @@ def _parser(chosen: str | None) -> _Parser:
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
         _add_options(command, name)
-    return parser
+    options, unknown = parser.parse_known_args(arguments)
+    if unknown:
+        example = f"tallybayes mail {_COMMANDS[options.command][1]}"
+        command.error(f"unrecognized arguments: {' '.join(unknown)}. An example is '{example}'")
+    return options
 
 
 def _examples(*names: str) -> str:

@@ -85,6 +85,8 @@ def _split(file: BinaryIO, name: str) -> Iterator[Mail]:
         lines.append(line)
         if line.strip():
             break
+    if lines[-1].startswith(b"From ") and b"\rFrom " in lines[-1]:
+        raise TallybayesError(f"the lines of the mbox {name} end in CR. Save it with LF or CRLF.")
     if not ENVELOPE.match(lines[-1].removeprefix(b"\xef\xbb\xbf")):
         yield from _whole(b"".join(lines) + file.read(), name)
         return

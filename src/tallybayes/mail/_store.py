@@ -149,6 +149,8 @@ def writing(path: Path) -> Iterator[Store]:
 
 
 def require(path: Path) -> None:
+    if path.is_dir():
+        raise TallybayesError(f"{path} is a folder. The store is a file, such as {path}/mail.db.")
     if not path.is_file():
         raise TallybayesError(
             f"there is no mail store at {path}. Make one with "

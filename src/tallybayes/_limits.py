@@ -6,6 +6,7 @@ MAX_COLUMNS = 100_000  # of a table; a matrix is bounded by MAX_TALLY_CELLS alon
 MAX_CLASSES = 10_000
 MAX_CATEGORIES = 1_000_000  # in one column
 MAX_TALLY_CELLS = 500_000_000  # in one table of counts: 4 GB
+MAX_PAIR_CELLS = 50_000_000  # in all the pair tables of a model: 400 MB
 MAX_NGRAMS = 5  # tokens in one feature of a text
 MAX_MAGNITUDE = 1e150  # the square of a number must be finite
 MAX_MODEL_BYTES = 16 * 2**30  # a model file, unpacked

@@ -77,7 +77,7 @@ class CategoryCounts(Tally):
         pairs = zip(self.values, other.values, strict=True)
         values, positions = zip(*(Index(own).extended(new) for own, new in pairs), strict=True)
         for column in values:
-            _check_count(column)
+            check_category_count(column)
         starts = starts_of(map(len, values))
         check_tally_size(len(self.counts), int(starts[-1]), "categories")
         mine, theirs = np.zeros((2, len(self.counts), starts[-1]))
@@ -91,13 +91,15 @@ class CategoryCounts(Tally):
 class CategoryTables(Likelihood):
     """log p(value | class) for each known value. Any other value gives no evidence."""
 
+    unseen = 0.0
+
     def __init__(
         self, columns: Names, values: Sequence[Sequence[Value]], log_probability: Floats
     ) -> None:
         self.columns = columns
         self._indexes = [Index(column) for column in values]
-        self._starts = starts_of(map(len, values))
-        self._table = np.vstack([log_probability.T, np.zeros(len(log_probability))])
+        self.starts = starts_of(map(len, values))
+        self._table = np.vstack([log_probability.T, np.full(len(log_probability), self.unseen)])
         self._latest: tuple[object, Integers, ClassTable] | None = None
 
     def add_evidence(self, block: Table, scores: Floats) -> None:
@@ -129,9 +131,9 @@ class CategoryTables(Likelihood):
         return described
 
     def _rows(self, position: int, values: Sequence[Value]) -> Integers:
-        """Where a column's values lie in the table. Row -1 is the zeros."""
+        """Where a column's values lie in the table. Row -1 is for those never seen."""
         found = self._indexes[position].find(values)
-        return np.where(found < 0, -1, found + self._starts[position])
+        return np.where(found < 0, -1, found + self.starts[position])
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +143,7 @@ class Categorical(Family[CategoryCounts]):
 
     def tally(self, block: Table, columns: Names, labels: Labels) -> CategoryCounts:
         codes, values = block.codes(columns)
-        _check_count(max(values, key=len))
+        check_category_count(max(values, key=len))
         return CategoryCounts(values, count_codes(codes, starts_of(map(len, values)), labels))
 
     def estimate(self, tally: CategoryCounts, columns: Names, alpha: float) -> CategoryTables:
@@ -162,7 +164,7 @@ def log_shares(counts: Floats, alpha: float | Floats) -> Floats:
         return np.log(shares, out=shares)
 
 
-def _check_count(values: Sequence[Value]) -> None:
+def check_category_count(values: Sequence[Value]) -> None:
     if len(values) > MAX_CATEGORIES:
         raise TallybayesError(
             f"The column that holds {values[0]!r:.60} has over {MAX_CATEGORIES:,} categories, "

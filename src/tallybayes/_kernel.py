@@ -5,7 +5,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from llvmlite import ir
+from numba.core import cgutils, event
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -24,6 +26,22 @@ def kernel(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """Compile into each kernel that calls it, so that passing it arrays costs nothing."""
     return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))
+
+
+def _prefetch(typing: Any, array: Any, at: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        data = context.make_array(array)(context, builder, args[0]).data
+        address = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
+        options = [ir.IntType(32)(value) for value in (0, 3, 1)]  # read, keep near, data
+        kind = ir.FunctionType(ir.VoidType(), [each.type for each in (address, *options)])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(hint, [address, *options])
+
+    return numba.void(array, numba.int64), generate
+
+
+prefetch: Callable[[Any, Any], None] = intrinsic(_prefetch)
+"""In a kernel, starts to fetch `array.flat[at]` into the cache. Harmless when out of bounds."""
 
 
 class _CompileNotice(event.Listener):

@@ -15,6 +15,7 @@ from tallybayes.columns import as_column, as_table
 from tallybayes.estimators.sources import as_source, name_of
 from tallybayes.files import model_file
 from tallybayes.models import Learner, Model, Settings
+from tallybayes.models.explanation import Explanations, explain
 
 
 class Estimator(ClassifierMixin, BaseEstimator):
@@ -94,6 +95,10 @@ class Estimator(ClassifierMixin, BaseEstimator):
         """The expected loss of deciding each class, as [rows, classes]."""
         return self._model.risks(self.predict_proba(X))
 
+    def explain(self, X: Any) -> Explanations:
+        """For each row, the evidence for its decision against the runner-up, in log-odds."""
+        return explain(self._model, as_table(X), "pandas" if hasattr(X, "iloc") else "polars")
+
     def describe(self) -> dict[str, Any]:
         """The class weights, the priors and each column's parameters, under your own names."""
         return self._model.describe()
@@ -125,7 +130,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
 
     def _trained(self, X: Any, y: Any, sample_weight: Any) -> Model:
         model = self._learner().fit(as_source(X, y, sample_weight))
-        return replace(model, target=name_of(y), weight_column=name_of(sample_weight))
+        return replace(model, target=name_of(y), weight=name_of(sample_weight))
 
     def _holding(self, model: Model) -> Self:
         self._fitted = model

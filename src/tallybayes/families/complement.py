@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tallybayes._types import Array, Floats, Names
-from tallybayes.families.counts import CountFamily, Line, Linear, exp_with_zeros
+from tallybayes.families.counts import CountFamily, Line, Linear
 from tallybayes.families.lanes import ClassTable
 from tallybayes.families.multinomial import to_log_shares
 from tallybayes.families.sums import Sums
@@ -27,7 +27,8 @@ class OthersDraws(Linear):
         super().__init__(columns, Line(table), Line(zeros) if zeros else None)
 
     def parameters(self) -> dict[str, Floats]:
-        return {"probability elsewhere": exp_with_zeros(-self._line.slope.rows, self._zeros)}
+        nowhere_else = self._zeros is not None and self._zeros.slope.rows > 0
+        return {"weight": np.where(nowhere_else, np.inf, self._line.slope.rows)}
 
     def _ruled_out(self, zeros: Floats) -> Array:
         # Here a zero speaks for its class, so the classes with the most of them remain.

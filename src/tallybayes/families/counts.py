@@ -134,8 +134,3 @@ def log_in_place(table: ClassTable) -> ClassTable | None:
         rows[rows <= 0] = 1
     np.log(rows, out=rows)
     return zeros
-
-
-def exp_with_zeros(logs: Floats, zeros: Line | None) -> Floats:
-    """Undoes `log_in_place`."""
-    return np.exp(logs) * (True if zeros is None else zeros.slope.rows == 0)

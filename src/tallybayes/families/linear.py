@@ -61,25 +61,29 @@ def _add_sparse(
     table: Floats,
     scores: Floats,
 ) -> bool:
-    """Up to three vectors of classes at a time, so that a row's cells are seldom read twice."""
+    """Three vectors of classes at a time, so that a row's cells are seldom read twice."""
     n_classes = scores.shape[1]
     unusual = False
     for row in range(len(scores)):
+        start, stop = np.uint64(starts[row]), np.uint64(starts[row + 1])
+        outside = False
+        for at in range(start, stop):
+            outside |= np.uint64(indices[at]) >= np.uint64(n_columns)
+            unusual |= is_unusual(data[at], binary)
+        if outside:
+            return True
         for first in range(0, n_classes, 3 * lanes.WIDTH):
-            second, third = first + lanes.WIDTH, first + 2 * lanes.WIDTH
+            # A vector past the last class repeats the first, which is cheaper than a branch.
+            second = lanes.WIDTH if first + lanes.WIDTH < n_classes else 0
+            third = 2 * lanes.WIDTH if first + 2 * lanes.WIDTH < n_classes else 0
             a = b = c = lanes.spread(0.0)
-            for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-                column, number = np.int64(indices[at]), np.float64(data[at])
-                if not 0 <= column < n_columns:
-                    return True
-                unusual |= is_unusual(number, binary)
-                count = lanes.spread(count_of(number, floor, binary))
-                a = lanes.add_product(a, count, lanes.load(table, column * n_classes + first))
-                if second < n_classes:
-                    b = lanes.add_product(b, count, lanes.load(table, column * n_classes + second))
-                if third < n_classes:
-                    c = lanes.add_product(c, count, lanes.load(table, column * n_classes + third))
+            for at in range(start, stop):
+                count = lanes.spread(count_of(data[at], floor, binary))
+                place = indices[at] * n_classes + first
+                a = lanes.add_product(a, count, lanes.load(table, place))
+                b = lanes.add_product(b, count, lanes.load(table, place + second))
+                c = lanes.add_product(c, count, lanes.load(table, place + third))
             lanes.add_to(scores, row, first, a)
-            lanes.add_to(scores, row, second, b)
-            lanes.add_to(scores, row, third, c)
+            lanes.add_to(scores, row, first + lanes.WIDTH, b)
+            lanes.add_to(scores, row, first + 2 * lanes.WIDTH, c)
     return unusual

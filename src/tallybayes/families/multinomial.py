@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tallybayes._types import Floats, Names
-from tallybayes.families.counts import CountFamily, Line, Linear, exp_with_zeros, log_in_place
+from tallybayes.families.counts import CountFamily, Line, Linear, log_in_place
 from tallybayes.families.lanes import ClassTable
 from tallybayes.families.sums import Sums
 
@@ -19,7 +19,8 @@ class Draws(Linear):
         super().__init__(columns, Line(table), Line(zeros) if zeros else None)
 
     def parameters(self) -> dict[str, Floats]:
-        return {"probability": exp_with_zeros(self._line.slope.rows, self._zeros)}
+        possible = self._zeros is None or self._zeros.slope.rows == 0
+        return {"probability": np.exp(self._line.slope.rows) * possible}
 
 
 @dataclass(frozen=True, eq=False)

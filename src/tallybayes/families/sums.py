@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from tallybayes._kernel import kernel
+from tallybayes._kernel import kernel, prefetch
 from tallybayes._limits import MAX_MAGNITUDE, check_tally_size
 from tallybayes._record import require_array
 from tallybayes._types import Array, Floats, Integers, Names
@@ -136,13 +136,20 @@ def _sum_sparse(
     weights: Floats,
     sums: Floats,
 ) -> bool:
+    """The sums lie scattered beyond the cache, so each cell prefetches one of the next row's."""
+    n_columns, last = sums.shape[1], np.uint64(len(indices) - 1)
     unusual = False
     for row in range(len(classes)):
         label, weight = np.uint64(classes[row]), weights[row]
-        for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-            column, number = np.uint64(indices[at]), np.float64(data[at])
-            if column >= np.uint64(sums.shape[1]):
-                return True
-            unusual |= is_unusual(number, binary)
-            sums[label, column] += weight * count_of(number, floor, binary)
+        next_sums = classes[min(row + 1, len(classes) - 1)] * n_columns
+        start, stop = np.uint64(starts[row]), np.uint64(starts[row + 1])
+        outside = False
+        for at in range(start, stop):
+            outside |= np.uint64(indices[at]) >= np.uint64(n_columns)
+            unusual |= is_unusual(data[at], binary)
+        if outside:
+            return True
+        for at in range(start, stop):
+            prefetch(sums, next_sums + indices[min(at + stop - start, last)])
+            sums[label, np.uint64(indices[at])] += weight * count_of(data[at], floor, binary)
     return unusual

@@ -29,8 +29,6 @@ class Model(Record):
     ledger: Ledger
     target: str | None = None  # the columns of a file that gave the labels and the weights
     weight: str | None = None
-    target: str | None = None  # the columns that held labels and weights, for `update`
-    weight_column: str | None = None
 
     @property
     def plan(self) -> Plan:
@@ -104,10 +102,13 @@ class Model(Record):
         """The position of each row's class of least risk."""
         return (-self.risks(probabilities) if self.settings.costs else probabilities).argmax(axis=1)
 
-    def predictions(self, table: Table, n_jobs: int | None = None) -> Array:
+    def decisions(self, table: Table, n_jobs: int | None = None) -> Integers:
         if self.settings.costs:
-            return self.class_array[self.decide(self.probabilities(table, n_jobs))]
-        return self.class_array[self.scorer.likeliest(self.plan.matched(table), n_jobs)]
+            return self.decide(self.probabilities(table, n_jobs))
+        return self.scorer.likeliest(self.plan.matched(table), n_jobs)
+
+    def predictions(self, table: Table, n_jobs: int | None = None) -> Array:
+        return self.class_array[self.decisions(table, n_jobs)]
 
     def describe(self) -> dict[str, Any]:
         """The priors, and under "columns" the parameters of each column, and then of each pair."""

@@ -1,0 +1,1 @@
+"""Estimators with the parameters, attributes and errors of `sklearn.naive_bayes`."""

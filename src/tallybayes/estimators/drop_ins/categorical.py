@@ -1,0 +1,136 @@
+from numbers import Integral
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.utils._param_validation import Interval
+
+from tallybayes._errors import TallybayesError
+from tallybayes._limits import check_tally_size
+from tallybayes._types import Floats, Integers, Names
+from tallybayes.columns import Batch, Table
+from tallybayes.columns.levels import Codes
+from tallybayes.columns.matrix import Matrix
+from tallybayes.estimators.drop_ins.base import derived
+from tallybayes.estimators.drop_ins.discrete import NOT_NEGATIVE, Discrete
+from tallybayes.families.categorical import Categorical, CategoryTables, log_shares
+from tallybayes.models import Ledger
+
+
+class _CodeMatrix(Matrix):
+    """Cells are whole numbers from 0, and a fraction is cut off."""
+
+    def codes(self, columns: Names) -> Codes:
+        if self.array.dtype.kind == "f" and not np.isfinite(self.array.sum()):
+            self.check_numbers(columns, signed=False)
+        codes = Matrix(self.array.astype(np.int64, copy=False), columns).codes(columns)
+        if any(not isinstance(values, range) and min(values) < 0 for values in codes.values):
+            raise TallybayesError("Category codes start at 0.")
+        return codes
+
+
+class _KnownCodes(CategoryTables):
+    """Where the family would give no evidence, scikit-learn raises."""
+
+    unseen = np.nan
+
+    def add_evidence(self, block: Table, scores: Floats) -> None:
+        super().add_evidence(block, scores)
+        if np.isnan(scores[:, 0]).any():
+            largest = block.dense(self.columns).max(axis=0).astype(np.int64)
+            sizes = np.diff(self.starts)
+            column = np.argmax(largest >= sizes)
+            raise IndexError(
+                f"index {largest[column]} is out of bounds for axis 1 with size {sizes[column]}: "
+                f"column {column} has a category past those learnt. Raise `min_categories`."
+            )
+
+
+class CategoricalNB(Discrete):
+    """Columns of category codes 0, 1, 2..., as in `sklearn.naive_bayes.CategoricalNB`.
+
+    Fitted: `classes_`, `class_count_`, `class_log_prior_`, `n_categories_` and, as lists with an
+    array for each column, `category_count_` and `feature_log_prob_`.
+    """
+
+    _matrix = _CodeMatrix
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        **Discrete._parameter_constraints,
+        "alpha": [NOT_NEGATIVE],
+        "min_categories": [Interval(Integral, 1, None, closed="left"), "array-like", None],
+    }
+
+    def __init__(
+        self,
+        *,
+        alpha: float = 1.0,
+        force_alpha: bool = True,
+        fit_prior: bool = True,
+        class_prior: Any = None,
+        min_categories: Any = None,
+    ) -> None:
+        super().__init__(
+            alpha=alpha, force_alpha=force_alpha, fit_prior=fit_prior, class_prior=class_prior
+        )
+        self.min_categories = min_categories
+
+    @derived
+    def n_categories_(self) -> Integers:
+        weighed = self._codes * self._tally.counts.any(axis=0)
+        return np.maximum(self._least, np.maximum.reduceat(weighed, self._tally.starts[:-1]) + 1)
+
+    @derived
+    def category_count_(self) -> list[Floats]:
+        check_tally_size(len(self.classes_), int(self.n_categories_.sum()), "categories")
+        tables = []
+        tally, sizes = self._tally, self.n_categories_
+        for codes, counts, size in zip(tally.values, tally.by_column(), sizes, strict=True):
+            codes = np.asarray(codes)
+            tables.append(np.zeros((len(counts), size)))
+            tables[-1][:, codes[codes < size]] = counts[:, codes < size]
+        return tables
+
+    @derived
+    def feature_log_prob_(self) -> list[Floats]:
+        return [log_shares(counts, self._alpha) for counts in self.category_count_]
+
+    @property
+    def _codes(self) -> Integers:
+        return np.concatenate(self._tally.values)
+
+    def _family(self) -> Categorical:
+        return Categorical()
+
+    def _settle(self, batch: Batch, learnt: Ledger, first: bool) -> None:
+        super()._settle(batch, learnt, first)
+        least = self._checked_min_categories()
+        if batch.weights is not None and not batch.weights.all():
+            # scikit-learn makes room for the categories of weightless rows too.
+            weightless = batch.table.rows(np.flatnonzero(batch.weights == 0))
+            least = np.maximum(
+                least, weightless.dense(weightless.names).max(axis=0).astype(int) + 1
+            )
+        self._least: Integers = least if first else np.maximum(self._least, least)
+
+    def _checked_min_categories(self) -> Integers:
+        least = np.array(1 if self.min_categories is None else self.min_categories)
+        if least.dtype.kind != "i":
+            raise ValueError(
+                f"'min_categories' should have integral type. Got {least.dtype} instead."
+            )
+        if least.shape not in ((), (1,), (self.n_features_in_,)):
+            raise ValueError(
+                f"'min_categories' should have shape ({self.n_features_in_},) when an array-like "
+                f"is provided. Got {least.shape} instead."
+            )
+        return least
+
+    def _estimate(self) -> tuple[Floats, _KnownCodes]:
+        codes = [range(size) for size in self.n_categories_]
+        tables = _KnownCodes(self._ledger.plan.names, codes, np.hstack(self.feature_log_prob_))
+        return self.class_log_prior_, tables
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.categorical = True
+        tags.input_tags.sparse = False
+        return tags

@@ -1,0 +1,82 @@
+"""The smoothing and the prior that scikit-learn's four discrete classifiers share."""
+
+import warnings
+from numbers import Real
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.utils._param_validation import Interval
+
+from tallybayes._types import Array, Floats
+from tallybayes.columns import Batch
+from tallybayes.estimators.drop_ins.base import DropIn, derived
+from tallybayes.models import Ledger
+
+NOT_NEGATIVE = Interval(Real, 0, None, closed="left")
+_LEAST_ALPHA = 1e-10
+
+
+class Discrete(DropIn):
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        "alpha": [NOT_NEGATIVE, "array-like"],
+        "force_alpha": ["boolean"],
+        "fit_prior": ["boolean"],
+        "class_prior": ["array-like", None],
+    }
+
+    def __init__(
+        self,
+        *,
+        alpha: Any = 1.0,
+        force_alpha: bool = True,
+        fit_prior: bool = True,
+        class_prior: Any = None,
+    ) -> None:
+        self.alpha = alpha
+        self.force_alpha = force_alpha
+        self.fit_prior = fit_prior
+        self.class_prior = class_prior
+
+    @derived
+    def class_log_prior_(self) -> Floats:
+        return np.log(self._prior)
+
+    def _settle(self, batch: Batch, learnt: Ledger, first: bool) -> None:
+        self._alpha = self._checked_alpha()
+        if self.class_prior is None:
+            shares = self.class_count_ if self.fit_prior else np.ones(len(self.classes_))
+            self._prior = shares / shares.sum()
+            return
+        self._prior = np.array(self.class_prior, np.float64)
+        if len(self._prior) != len(self.classes_):
+            raise ValueError("Number of priors must match number of classes.")
+        if not (self._prior >= 0).all() or not self._prior.any():
+            raise ValueError("Priors must be non-negative, and not all zero.")
+
+    def _listed(self, classes: Any) -> Array:
+        return np.sort(classes)  # Here scikit-learn counts a class that is listed twice as two.
+
+    def _checked_alpha(self) -> Any:
+        alpha = np.array(self.alpha, np.float64)
+        if alpha.ndim and len(alpha) != self.n_features_in_:
+            raise ValueError(
+                "When alpha is an array, it should contains `n_features`. "
+                f"Got {len(alpha)} elements instead of {self.n_features_in_}."
+            )
+        if alpha.min() < 0:
+            raise ValueError("All values in alpha must be greater than 0.")
+        if self.force_alpha or alpha.min() >= _LEAST_ALPHA:
+            return alpha
+        warnings.warn(
+            f"alpha too small will result in numeric errors, setting alpha = {_LEAST_ALPHA:.1e}. "
+            "Use `force_alpha=True` to keep alpha unchanged.",
+            stacklevel=5,
+        )
+        return np.maximum(alpha, _LEAST_ALPHA)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.positive_only = True
+        tags.classifier_tags.poor_score = True
+        return tags

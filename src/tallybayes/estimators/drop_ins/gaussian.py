@@ -1,0 +1,77 @@
+from numbers import Real
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.utils._param_validation import Interval
+
+from tallybayes._types import Floats
+from tallybayes.columns import Batch
+from tallybayes.engine import Stream
+from tallybayes.estimators.drop_ins.base import DropIn, derived
+from tallybayes.families.gaussian import Gaussian
+from tallybayes.families.moments import Moments
+from tallybayes.families.normal import Normal
+from tallybayes.models import Ledger
+
+
+class GaussianNB(DropIn):
+    """A normal density for each class and column, as in `sklearn.naive_bayes.GaussianNB`.
+
+    `var_smoothing` times the largest variance of a column is added to every variance.
+    Fitted: `classes_`, `class_count_`, `class_prior_`, `epsilon_`, `theta_`, `var_`.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        "priors": ["array-like", None],
+        "var_smoothing": [Interval(Real, 0, None, closed="left")],
+    }
+
+    def __init__(self, *, priors: Any = None, var_smoothing: float = 1e-9) -> None:
+        self.priors = priors
+        self.var_smoothing = var_smoothing
+
+    @derived
+    def class_prior_(self) -> Floats:
+        return self.class_count_ / self.class_count_.sum() if self._given is None else self._given
+
+    @derived
+    def theta_(self) -> Floats:
+        return self._tally.mean
+
+    @derived
+    def var_(self) -> Floats:
+        return self._tally.variance() + self._added[:, None]
+
+    def _family(self) -> Gaussian:
+        return Gaussian()
+
+    def _settle(self, batch: Batch, learnt: Ledger, first: bool) -> None:
+        self._given = None if self.priors is None else self._checked_priors()
+        unweighted = learnt
+        if batch.weights is not None:
+            unweighted = Ledger.of(learnt.plan, Stream.of(batch._replace(weights=None)))
+        (moments,) = unweighted.tallies
+        assert isinstance(moments, Moments)
+        self.epsilon_ = self.var_smoothing * moments.pooled().variance().max()
+        if first:
+            self._added: Floats = np.full(len(self.classes_), self.epsilon_)
+        # As in scikit-learn, a class ends up with the mean epsilon of the batches that fed it.
+        share = learnt.class_weight / np.where(self.class_count_ > 0, self.class_count_, 1)
+        self._added = self._added + share * (self.epsilon_ - self._added)
+
+    def _checked_priors(self) -> Floats:
+        priors = np.array(self.priors, np.float64)
+        if len(priors) != len(self.classes_):
+            raise ValueError("Number of priors must match number of classes.")
+        if not np.isclose(priors.sum(), 1):
+            raise ValueError("The sum of the priors should be 1.")
+        if (priors < 0).any():
+            raise ValueError("Priors must be non-negative.")
+        return priors
+
+    def _estimate(self) -> tuple[Floats, Normal]:
+        columns, variance = self._ledger.plan.names, self.var_
+        if not variance.all():  # scikit-learn would divide by zero.
+            floored = Normal.estimate(columns, self._tally, ddof=0).variance
+            variance = np.where(variance > 0, variance, floored) * floored.all(axis=0)
+        return np.log(self.class_prior_), Normal(columns, self.theta_, variance)

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
-from functools import reduce
 from numbers import Integral
-from operator import add
 from typing import Any
 
 import numpy as np
@@ -20,7 +18,7 @@ from tallybayes.families.text_counts import WordCounts
 from tallybayes.families.text_evidence import WordEvidence
 from tallybayes.text.bags import ONES, Bags
 from tallybayes.text.tokenizer import Tokenizer
-from tallybayes.text.vocabulary import Vocabulary
+from tallybayes.text.vocabulary import GrowingVocabulary, Vocabulary
 
 # The estimate of each event model, and whether it counts a word once in a document.
 _EVENT_MODELS = {
@@ -29,7 +27,6 @@ _EVENT_MODELS = {
     "bernoulli": (events.bernoulli, True),
     "complement": (events.complement, False),
 }
-_PIECE = 2**24  # Counting takes about ten bytes of memory for each unit of this.
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,22 +118,19 @@ def count_words(
     weigh: Callable[[Bags, Vocabulary], Bags] | None = None,
 ) -> WordCounts:
     """The tally of some documents. `weigh` gives each word of a document an amount other than 1."""
-    n_classes = len(labels.classes)
     weights = labels.weights * np.array([text is not None for text in texts], np.bool_)
     if not weights.all():  # A row without weight must bring no word into the vocabulary.
         texts = [text if weight else None for text, weight in zip(texts, weights, strict=True)]
-
-    def count(rows: slice) -> WordCounts:
+    growing, parts = GrowingVocabulary(), []
+    for rows in tokenizer.pieces(texts):
         features = tokenizer.features(texts[rows])
-        vocabulary, numbers = Vocabulary.of(features.spans)
-        bags = Bags(features.offsets, numbers, ONES)
-        bags = bags.known(len(vocabulary), once) if once else bags
-        bags = weigh(bags, vocabulary) if weigh else bags
-        counts = bags.summed(labels.codes[rows], weights[rows], n_classes, len(vocabulary))
-        documents = Labels(labels.codes[rows], labels.classes, weights[rows]).class_weight()
-        return WordCounts(tokenizer.name, once, vocabulary, counts, documents)
-
-    return reduce(add, map(count, tokenizer.pieces(texts, _PIECE)))
+        part = Bags(features.offsets, growing.number(features.spans), ONES)
+        parts.append(part.known(len(growing), once) if once else part)
+    vocabulary, bags = growing.finished(), Bags.joined(parts)
+    bags = weigh(bags, vocabulary) if weigh else bags
+    counts = bags.summed(labels.codes, weights, len(labels.classes), len(vocabulary))
+    documents = labels._replace(weights=weights).class_weight()
+    return WordCounts(tokenizer.name, once, vocabulary, counts, documents)
 
 
 def _whole(option: str, value: Any, most: int = 2**31) -> int:

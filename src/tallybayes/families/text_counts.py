@@ -10,7 +10,8 @@ from tallybayes._record import require, require_array
 from tallybayes._types import Array, Floats, Integers
 from tallybayes.families.base import NeverLearnt, Tally, select, subtract_counts
 from tallybayes.text.bags import Bags
-from tallybayes.text.vocabulary import Vocabulary, hashes_of
+from tallybayes.text.hashing import hashes_of
+from tallybayes.text.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +83,7 @@ class WordCounts(Tally):
                 f"{other.tokenizer}. Train both with the same one."
             )
         vocabulary, numbers = self.vocabulary.union(other.vocabulary)
-        return vocabulary, self.counts.followed_by(other.counts.renumbered(numbers))
+        return vocabulary, Bags.joined([self.counts, other.counts.renumbered(numbers)])
 
     def _combined(self, both: Bags, width: int, mine: float, theirs: float) -> Bags:
         """The entries come in the same order whatever the two factors are."""

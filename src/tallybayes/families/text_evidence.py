@@ -17,7 +17,6 @@ from tallybayes.text.vocabulary import Vocabulary
 
 ABSENT_WORDS = "(the absent words)"
 
-_PIECE = 2**20  # Small enough for its features to stay in the cache.
 _TELLING_WORDS = 15
 
 
@@ -39,7 +38,7 @@ class WordEvidence(Likelihood):
 
     def add_evidence(self, block: Table, scores: Floats) -> None:
         texts = block.column(self.columns[0]).strings()
-        for rows in self.tokenizer.pieces(texts, _PIECE):
+        for rows in self.tokenizer.pieces(texts):
             features = self.tokenizer.features(texts[rows])
             numbers = self.tally.vocabulary.find(features.spans)
             bags, present = self._bags(features.offsets, numbers), _present(texts[rows])

@@ -6,7 +6,7 @@ import numpy as np
 
 from tallybayes._record import require, require_array
 from tallybayes._types import Floats, Names
-from tallybayes.columns import Kind, Labels, Table
+from tallybayes.columns import Labels, Table
 from tallybayes.families.text import Text, count_words, tokenizer_of
 from tallybayes.families.text_counts import WordCounts
 from tallybayes.families.text_events import complement
@@ -24,7 +24,6 @@ class WeightedText(Text):
     """
 
     name = "weighted text"
-    reads = Kind.PROSE
 
     repeated: Vocabulary  # the words that were in more than one document
     idf: Floats  # theirs, and last that of a word seen once, which any other word gets

@@ -1,5 +1,6 @@
 """Bags of numbered features: a sparse table with a row for each document, or for each class."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,8 +10,8 @@ from numpy.typing import NDArray
 from tallybayes._kernel import kernel
 from tallybayes._record import Record, require, require_array
 from tallybayes._types import Floats, Integers
+from tallybayes.text.hashing import Numbers
 from tallybayes.text.spans import Offsets, offsets_of
-from tallybayes.text.vocabulary import Numbers
 
 # In place of amounts that are all 1.
 ONES: Floats = np.empty(0)
@@ -29,6 +30,14 @@ class Bags(Record):
     offsets: Offsets
     numbers: Numbers
     amounts: Floats
+
+    @staticmethod
+    def joined(parts: Sequence["Bags"]) -> "Bags":
+        return Bags(
+            offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])),
+            np.concatenate([part.numbers for part in parts]),
+            np.concatenate([part.amounts for part in parts]),
+        )
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -80,13 +89,6 @@ class Bags(Record):
         offsets, numbers = np.zeros_like(self.offsets), np.empty(len(self.numbers) + 1, np.uint32)
         _drop(self.offsets, self.numbers, once, np.zeros(width + 1, np.bool_), offsets, numbers)
         return Bags(offsets, numbers[: offsets[-1]], ONES)
-
-    def followed_by(self, other: "Bags") -> "Bags":
-        return Bags(
-            np.concatenate([self.offsets[:-1], other.offsets + self.offsets[-1]]),
-            np.concatenate([self.numbers, other.numbers]),
-            np.concatenate([self.amounts, other.amounts]),
-        )
 
     def summed(self, labels: NDArray[Any], weights: Floats, groups: int, width: int) -> "Bags":
         """For each label, the weighted sum of its bags, with each feature listed once."""

@@ -6,10 +6,10 @@ from numpy.typing import NDArray
 from tallybayes._kernel import kernel
 from tallybayes._types import Floats, Integers
 from tallybayes.text.bags import Bags
+from tallybayes.text.hashing import Numbers
 from tallybayes.text.instructions import LANES, add_difference, prefetch
 from tallybayes.text.scorer import Rows, WordScorer
 from tallybayes.text.spans import Offsets
-from tallybayes.text.vocabulary import Numbers
 
 # One for each of the LANES of a vector, so that trying them all costs no more than trying one.
 ALPHAS = np.array([0.003, 0.03, 0.3, 3.0])
@@ -21,29 +21,31 @@ _AHEAD = 16
 Singles = NDArray[np.float32]
 
 
-def held_out_scores(
-    counts: Bags, width: int, learnt: Bags, asked: Floats, labels: Integers
-) -> Singles:
-    """[alphas, documents, classes]: sum over j of q[j] (ln(M[c] + alpha V) - ln(M[c, j] + alpha)).
+class HeldOut:
+    """score(c) = sum over j of q[j] (ln(M[c] + alpha V) - ln(M[c, j] + alpha)), at each alpha.
 
-    M sums `counts` over the classes other than c, less what the document itself brought, which
-    is `learnt`. q is `asked`, entry for entry. The scores are centred over the classes.
+    M sums the counts of the classes other than c, less what the document itself brought to them.
     """
-    by_feature = WordScorer.of(counts, width, np.zeros(len(counts)))
-    table = (by_feature.rows, by_feature.classes, by_feature.weights, counts.feature_totals(width))
-    scores = np.zeros((len(learnt), len(counts), LANES), np.float32)
-    documents = (learnt.offsets, learnt.numbers, learnt.amounts, asked, labels)
-    _add_features(*documents, *table, _logarithms(), scores)
 
-    in_class = counts.totals()
-    own = learnt.totals()[:, None] * (labels[:, None] != np.arange(len(counts)))
-    others = np.maximum(in_class.sum() - in_class - own, 0)
-    length = learnt.totals(asked)[:, None]
-    by_alpha = np.ascontiguousarray(scores.transpose(2, 0, 1))
-    for alpha, at_alpha in zip(ALPHAS, by_alpha, strict=True):
-        normaliser = np.log(others + alpha * max(width, 1))
-        at_alpha += length * (normaliser - normaliser.mean(axis=1, keepdims=True))
-    return by_alpha - by_alpha.mean(axis=2, keepdims=True)
+    def __init__(self, counts: Bags, width: int) -> None:
+        self.totals = counts.feature_totals(width)
+        self._by_feature = WordScorer.of(counts, width, np.zeros(len(counts)))
+        self._in_class = counts.totals()
+        self._logarithms = _logarithms()
+
+    def scores(self, learnt: Bags, asked: Floats, labels: Integers) -> Singles:
+        """[alphas, documents, classes], centred over classes. `asked` is q for each entry."""
+        n_classes, table = len(self._in_class), self._by_feature
+        sums = np.zeros((len(learnt), n_classes, LANES), np.float32)
+        documents = (learnt.offsets, learnt.numbers, learnt.amounts, asked, labels)
+        counts = (table.rows, table.classes, table.weights, self.totals)
+        _add_features(*documents, *counts, self._logarithms, sums)
+
+        own = learnt.totals()[:, None] * (labels[:, None] != np.arange(n_classes))
+        others = np.maximum(self._in_class.sum() - self._in_class - own, 0)
+        normalisers = np.log(others + ALPHAS[:, None, None] * max(len(self.totals), 1))
+        scores = sums.transpose(2, 0, 1) + learnt.totals(asked)[:, None] * normalisers
+        return (scores - scores.mean(axis=2, keepdims=True)).astype(np.float32, order="C")
 
 
 def _logarithms() -> Singles:

@@ -1,12 +1,17 @@
 """Machine instructions that Numba has no name for. They can be called from kernels only."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
 LANES = 4
+
+# Positions are stored unsigned, and Numba makes a float of a signed plus an unsigned integer.
+signed = cast(Callable[[Any], int], np.int64)
 
 
 def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from tallybayes._kernel import kernel
 from tallybayes._types import Floats
 from tallybayes.text.bags import Bags
+from tallybayes.text.hashing import Numbers
 from tallybayes.text.instructions import prefetch
 from tallybayes.text.spans import Offsets
-from tallybayes.text.vocabulary import Numbers
 
 Rows = NDArray[np.uint32]
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tallybayes._errors import TallybayesError
 from tallybayes._kernel import kernel
-from tallybayes.text.instructions import load_eight, store_eight
+from tallybayes.text.instructions import load_eight, signed, store_eight
 
 Bytes = NDArray[np.uint8]
 Positions = NDArray[np.uint32]
@@ -101,7 +101,7 @@ def _pack(
 ) -> None:
     position = 0
     for span in range(len(starts)):
-        size = np.int64(ends[span] - starts[span])
+        size = signed(ends[span] - starts[span])
         copy_span(text, starts[span], size, target, position)
         position += size
         bounds[span + 1] = position

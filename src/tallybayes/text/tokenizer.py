@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from tallybayes._errors import TallybayesError
 from tallybayes._kernel import kernel
 from tallybayes.text.alphabet import LETTER, MARK, OTHER, SINGLE, character_kinds, normalise
+from tallybayes.text.instructions import signed
 from tallybayes.text.spans import (
     Bytes,
     Offsets,
@@ -26,6 +27,8 @@ from tallybayes.text.vocabulary import Vocabulary
 # Raise the version with any change that gives some text other features.
 BUILT_IN = "the built-in tokenizer, version 1"
 OWN = "the user's tokenizer "
+
+_PIECE = 2**20  # characters
 
 Splitter = Callable[[str], Iterable[str]]
 
@@ -73,12 +76,12 @@ class Tokenizer:
             return tokens
         return self._without_stop_words(_with_runs(tokens, self.ngrams, may_touch))
 
-    def pieces(self, texts: Sequence[str | None], size: int) -> Iterator[slice]:
-        """Runs of documents of about this size, so that memory is bounded however they vary."""
+    def pieces(self, texts: Sequence[str | None]) -> Iterator[slice]:
+        """Runs of documents that are short enough for their features to stay in the cache."""
         # Without spaces, a character can give as many features as a whole word.
         sizes = [len(text) * (1 if text.isascii() else 4) if text else 0 for text in texts]
         total = sum(sizes) + 1
-        count = 1 + total * self.ngrams // size
+        count = 1 + total * self.ngrams // _PIECE
         cuts = np.flatnonzero(np.diff(offsets_of(sizes)[:-1] * count // total)) + 1
         return starmap(slice, pairwise([0, *cuts.tolist(), len(texts)]))
 
@@ -229,7 +232,7 @@ def _write_runs(
         for token in range(first, offsets[document + 1]):
             touches = may_touch and token > first and starts[token] == ends[token - 1]
             position -= touches
-            size = np.int64(ends[token] - starts[token])
+            size = signed(ends[token] - starts[token])
             copy_span(text, starts[token], size, new_text, position)
             runs = min(max(ngrams, 1 + touches), token - first + 1)
             for run in range(runs):

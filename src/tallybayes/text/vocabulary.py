@@ -1,9 +1,4 @@
-"""An exact numbering of distinct strings.
-
-The index is an open-addressed hash table. A slot holds 32 bits of a string's hash above the
-string's number plus one, or 0 when it is free. The hash only saves work: a match is always
-confirmed against the spelling, so two strings never share a number.
-"""
+"""An exact numbering of distinct strings."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,25 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tallybayes._kernel import kernel
 from tallybayes._record import Record, require, require_array
-from tallybayes.text.instructions import load_eight, prefetch
-from tallybayes.text.spans import (
-    PADDING,
-    Bytes,
-    Positions,
-    Spans,
-    new_buffer,
-)
-
-Numbers = NDArray[np.uint32]
-Hashes = NDArray[np.uint32]
-Slots = NDArray[np.uint64]
-
-_FIRST_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
-_ODD = np.uint64(0x9E3779B97F4A7C15)
-_HALF = np.uint64(32)
-_AHEAD = 32
+from tallybayes.text.hashing import Numbers, Slots, hashes_of, index_of, insert, look_up
+from tallybayes.text.spans import MOST_BYTES, PADDING, Bytes, Positions, Spans, new_buffer
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,11 +27,9 @@ class Vocabulary(Record):
     @staticmethod
     def of(spans: Spans) -> tuple["Vocabulary", Numbers]:
         """The distinct strings in order of first appearance, and the number of each span."""
-        numbers, firsts = np.empty((2, len(spans)), np.uint32)
-        strings = (spans.text, spans.starts, spans.ends)
-        slots = _free_slots(len(spans) * 5 // 4)  # Room for all, though most will be repeats.
-        size = _number(*strings, hashes_of(spans), slots, numbers, firsts)
-        return Vocabulary(*spans.take(firsts[:size]).packed()), numbers
+        growing = GrowingVocabulary()
+        numbers = growing.number(spans)
+        return growing.finished(), numbers
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -65,7 +42,7 @@ class Vocabulary(Record):
         """The number of each span. An unknown one gets `len(self)`."""
         numbers = np.empty(len(spans), np.uint32)
         strings = (spans.text, spans.starts, spans.ends)
-        _find(*strings, hashes_of(spans), self._slots, self.text, self.bounds, numbers)
+        look_up(*strings, hashes_of(spans), self._slots, self.text, self.bounds, numbers)
         return numbers
 
     def union(self, other: "Vocabulary") -> tuple["Vocabulary", Numbers]:
@@ -99,158 +76,44 @@ class Vocabulary(Record):
 
     @cached_property
     def _slots(self) -> Slots:
-        slots = _free_slots(3 * len(self))
-        _index(hashes_of(self.spans), slots)
-        return slots
+        return index_of(self.spans, len(self))
 
 
-def hashes_of(spans: Spans) -> Hashes:
-    """32 bits that depend on the spelling alone."""
-    hashes = np.empty(len(spans), np.uint32)
-    _hash(spans.text, spans.starts, spans.ends, hashes)
-    return hashes
+class GrowingVocabulary:
+    """Gives each string that it has not met the next number."""
 
+    def __init__(self) -> None:
+        self._count = 0
+        self._text = new_buffer(0)
+        self._bounds = np.zeros(1, np.uint32)
+        self._slots = index_of(self._spans(), 0)
 
-def _free_slots(count: int) -> Slots:
-    return np.zeros(count + 1024, np.uint64)
+    def __len__(self) -> int:
+        return self._count
 
+    def number(self, spans: Spans) -> Numbers:
+        numbers = np.empty(len(spans), np.uint32)
+        strings = (spans.text, spans.starts, spans.ends, hashes_of(spans))
+        look_up(*strings, self._slots, self._text, self._bounds[: self._count + 1], numbers)
+        new = np.flatnonzero(numbers == self._count)
+        self._make_room(len(new), int((spans.ends[new] - spans.starts[new]).sum()))
+        known = (self._slots, self._text, self._bounds)
+        self._count = insert(*strings, *known, numbers, new, self._count)
+        return numbers
 
-@kernel
-def _sixteen(text: Bytes, position: int, size: int) -> tuple[np.uint64, np.uint64]:
-    """The next 16 bytes, with those past `size` as zeros. Most strings need no more."""
-    low = load_eight(text, position) & _FIRST_BYTES[np.uintp(min(size, 8))]
-    high = load_eight(text, position + 8) & _FIRST_BYTES[np.uintp(min(max(size - 8, 0), 8))]
-    return low, high
+    def finished(self) -> Vocabulary:
+        return Vocabulary(*self._spans().packed())
 
+    def _spans(self) -> Spans:
+        return Spans(self._text, self._bounds[: self._count], self._bounds[1 : self._count + 1])
 
-@kernel
-def _same(text: Bytes, start: int, size: int, other: Bytes, other_start: int, end: int) -> bool:
-    same = end - other_start == size
-    done = 0
-    while same and done < size:
-        low, high = _sixteen(text, start + done, size - done)
-        other_low, other_high = _sixteen(other, other_start + done, size - done)
-        same = (low ^ other_low) | (high ^ other_high) == 0
-        done += 16
-    return same
-
-
-@kernel
-def _home(hashed: np.uint32, slots: Slots) -> np.uint64:
-    return np.uint64(hashed) * np.uint64(len(slots)) >> _HALF
-
-
-@kernel
-def _next(slot: np.uint64, slots: Slots) -> np.uint64:
-    return np.uint64(slot + np.uint64(1) if slot + np.uint64(1) < np.uint64(len(slots)) else 0)
-
-
-@kernel
-def _entry(hashed: np.uint32, number: int) -> np.uint64:
-    return np.uint64(hashed) << _HALF | np.uint64(number + 1)
-
-
-@kernel
-def _hash(text: Bytes, starts: Positions, ends: Positions, hashes: Hashes) -> None:
-    for span in range(len(starts)):
-        position, end = np.int64(starts[span]), np.int64(ends[span])
-        state = np.uint64(end - position) * _ODD
-        while position < end:
-            low, high = _sixteen(text, position, end - position)
-            state = (state ^ low) * _ODD
-            state = (state ^ (state >> _HALF) ^ high) * _ODD
-            state ^= state >> _HALF
-            position += 16
-        hashes[span] = state * _ODD >> _HALF
-
-
-@kernel
-def _number(
-    text: Bytes,
-    starts: Positions,
-    ends: Positions,
-    hashes: Hashes,
-    slots: Slots,
-    numbers: Numbers,
-    firsts: Numbers,
-) -> int:
-    """Number the spans, note the first span of each number, and return how many there are."""
-    count = 0
-    for span in range(len(starts)):
-        prefetch(slots, _home(hashes[min(span + _AHEAD, len(starts) - 1)], slots))
-        size = np.int64(ends[span] - starts[span])
-        slot = _home(hashes[span], slots)
-        while slots[slot]:
-            if slots[slot] >> _HALF == hashes[span]:
-                first = firsts[np.uint32(slots[slot] - np.uint64(1))]
-                if _same(text, starts[span], size, text, starts[first], ends[first]):
-                    break
-            slot = _next(slot, slots)
-        else:
-            slots[slot] = _entry(hashes[span], count)
-            firsts[count] = span
-            count += 1
-        numbers[span] = slots[slot] - np.uint64(1)
-    return count
-
-
-@kernel
-def _index(hashes: Hashes, slots: Slots) -> None:
-    for number in range(len(hashes)):
-        prefetch(slots, _home(hashes[min(number + _AHEAD, len(hashes) - 1)], slots))
-        slot = _home(hashes[number], slots)
-        while slots[slot]:
-            slot = _next(slot, slots)
-        slots[slot] = _entry(hashes[number], number)
-
-
-@kernel
-def _find(
-    text: Bytes,
-    starts: Positions,
-    ends: Positions,
-    hashes: Hashes,
-    slots: Slots,
-    known: Bytes,
-    bounds: Positions,
-    numbers: Numbers,
-) -> None:
-    """Guess by the hashes, then confirm: apart, each pass knows early what memory it needs."""
-    unknown, last = len(bounds) - 1, len(starts) - 1
-    for span in range(len(starts)):
-        prefetch(slots, _home(hashes[min(span + 2 * _AHEAD, last)], slots))
-        slot = _home(hashes[span], slots)
-        while (slots[slot] != 0) & (slots[slot] >> _HALF != hashes[span]):
-            slot = _next(slot, slots)
-        numbers[span] = min(np.uint32(slots[slot] - np.uint64(1)), unknown)
-    for span in range(len(starts)):
-        prefetch(bounds, numbers[min(span + 2 * _AHEAD, last)])
-        prefetch(known, bounds[numbers[min(span + _AHEAD, last)]])
-        number, size = numbers[span], np.int64(ends[span] - starts[span])
-        start, end = bounds[number], bounds[min(number + 1, unknown)]
-        low, high = _sixteen(text, starts[span], size)
-        known_low, known_high = _sixteen(known, start, size)
-        confirmed = (low == known_low) & (high == known_high) & (end - start == size) & (size <= 16)
-        if not (confirmed | (number == unknown)):
-            numbers[span] = _search(text, starts[span], size, hashes[span], slots, known, bounds)
-
-
-@kernel
-def _search(
-    text: Bytes,
-    start: int,
-    size: int,
-    hashed: np.uint32,
-    slots: Slots,
-    known: Bytes,
-    bounds: Positions,
-) -> int:
-    """The number of one string of any length, whatever else has its hash."""
-    slot = _home(hashed, slots)
-    while slots[slot]:
-        if slots[slot] >> _HALF == hashed:
-            number = np.uint32(slots[slot] - np.uint64(1))
-            if _same(text, start, size, known, bounds[number], bounds[number + 1]):
-                return int(number)
-        slot = _next(slot, slots)
-    return len(bounds) - 1
+    def _make_room(self, strings: int, size: int) -> None:
+        end = int(self._bounds[self._count])
+        if end + size + PADDING > len(self._text):
+            text = new_buffer(max(end + size, min(3 * end, MOST_BYTES)))
+            text[:end] = self._text[:end]
+            self._text = text
+        if self._count + strings >= len(self._bounds):
+            room = max(self._count + strings, 3 * self._count)
+            self._slots = index_of(self._spans(), room)
+            self._bounds = np.pad(self._bounds, (0, room + 1 - len(self._bounds)))

@@ -10,23 +10,36 @@ from tallybayes._errors import TallybayesError, TallybayesWarning
 TYPE_CHECKING = False  # Importing `typing` would slow each mail delivery.
 if TYPE_CHECKING:
     from tallybayes.estimators import load
+    from tallybayes.estimators.dependence import AODE, SPODE, TAN
     from tallybayes.estimators.naive import NaiveBayes
+    from tallybayes.estimators.validation import cross_validate
     from tallybayes.families.gaussian import Gaussian
     from tallybayes.families.text import Text
+    from tallybayes.probability import Joint
 
 __all__ = [
+    "AODE",
+    "SPODE",
+    "TAN",
     "Gaussian",
+    "Joint",
     "NaiveBayes",
     "TallybayesError",
     "TallybayesWarning",
     "Text",
+    "cross_validate",
     "load",
 ]
 
 _MODULES = {
+    "AODE": "estimators.dependence",
+    "SPODE": "estimators.dependence",
+    "TAN": "estimators.dependence",
     "Gaussian": "families.gaussian",
+    "Joint": "probability",
     "NaiveBayes": "estimators.naive",
     "Text": "families.text",
+    "cross_validate": "estimators.validation",
     "load": "estimators",
 }
 

@@ -7,6 +7,7 @@ MAX_CLASSES = 10_000
 MAX_CATEGORIES = 1_000_000  # in one column
 MAX_TALLY_CELLS = 500_000_000  # in one table of counts: 4 GB
 MAX_PAIR_CELLS = 50_000_000  # in all the pair tables of a model: 400 MB
+MAX_PAIRED_COLUMNS = 5_000  # where every pair of columns is looked at
 MAX_NGRAMS = 5  # tokens in one feature of a text
 MAX_MAGNITUDE = 1e150  # the square of a number must be finite
 MAX_MODEL_BYTES = 16 * 2**30  # a model file, unpacked

@@ -4,10 +4,16 @@ import os
 from typing import Any
 
 from tallybayes.estimators.base import Estimator
+from tallybayes.estimators.dependence import AODE, SPODE, TAN
 from tallybayes.estimators.naive import NaiveBayes
 from tallybayes.files import model_file
 
-_ESTIMATORS: dict[str, type[Estimator]] = {"naive": NaiveBayes}
+_ESTIMATORS: dict[str, type[Estimator]] = {
+    "naive": NaiveBayes,
+    "spode": SPODE,
+    "aode": AODE,
+    "tan": TAN,
+}
 
 
 def load(path: str | os.PathLike[str], tokenizer: Any = None) -> Estimator:

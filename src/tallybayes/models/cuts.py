@@ -1,0 +1,104 @@
+"""Where to cut numbers into bins: first finely, and then at some of those cuts.
+
+Each function here takes things in order (numbers or fine bins), and says after which a bin ends.
+"""
+
+import numpy as np
+
+from tallybayes._kernel import kernel
+from tallybayes._types import Array, Floats, Integers
+
+FINE_BINS = 256
+_LEAST_BINS = 4
+
+
+def fine_cuts(numbers: Floats, weights: Floats | None) -> Floats:
+    """Cuts midway between neighbouring numbers, into bins of about equal weight."""
+    if weights is None:
+        numbers, cumulative = np.sort(numbers), np.arange(1.0, len(numbers) + 1)
+    else:
+        order = np.argsort(numbers)
+        numbers, cumulative = numbers[order], np.cumsum(weights[order])
+    last = ~np.isnan(numbers)
+    last[:-1] &= numbers[:-1] != numbers[1:]
+    distinct, ends = numbers[last], even_ends(np.diff(cumulative[last], prepend=0), FINE_BINS)
+    below, above = distinct[ends], distinct[ends + 1]
+    midway = (below + above) / 2
+    return np.where(midway < above, midway, below)
+
+
+def even_ends(weights: Floats, n_bins: int) -> Integers:
+    """For at most `n_bins` bins of about equal weight."""
+    if len(weights) <= n_bins:
+        return np.arange(len(weights) - 1)
+    # A number that fills many bins alone, as 0 often does, leaves the spare ones to the rest.
+    capped = np.cumsum(np.minimum(weights, _bin_weight(weights, n_bins)))
+    ends = np.searchsorted(capped, capped[-1] * (np.arange(1, n_bins) / n_bins - 1e-12))
+    return np.unique(np.minimum(ends, len(weights) - 2))
+
+
+def class_ends(counts: Floats) -> Integers:
+    """For few bins that keep the classes apart, given the weights as [fine bins, classes].
+
+    Bins are split for as long as that shortens the description of the labels (Fayyad and Irani,
+    1993). A column that says nothing alone may say much beside another, so it still gets a few.
+    """
+    if len(counts) <= _LEAST_BINS:
+        return np.arange(len(counts) - 1)
+    below = np.vstack([np.zeros(counts.shape[1]), np.cumsum(counts, axis=0)])
+    bounds, waiting = [0, len(counts)], [(0, len(counts))]
+    while waiting:
+        first, stop = waiting.pop()
+        if split := _best_split(below, first, stop):
+            bounds.append(split)
+            waiting += [(first, split), (split, stop)]
+    weight = below.sum(axis=1)
+    while len(bounds) <= _LEAST_BINS:
+        bounds.append(_halving(weight, np.sort(bounds)))
+    return np.sort(bounds)[1:-1] - 1
+
+
+def _halving(weight: Floats, bounds: Integers) -> int:
+    """The new bound whose lighter side is heaviest."""
+    candidates = np.setdiff1d(np.arange(len(weight)), bounds)
+    after = np.searchsorted(bounds, candidates)
+    sides = (
+        weight[candidates] - weight[bounds[after - 1]],
+        weight[bounds[after]] - weight[candidates],
+    )
+    return int(candidates[np.minimum(*sides).argmax()])
+
+
+def _bin_weight(weights: Floats, n_bins: int) -> float:
+    """The weight of a bin, once each number that is heavier has a bin to itself."""
+    if weights.max() * n_bins <= weights.sum():
+        return float(weights.max())
+    heaviest = np.sort(weights)[::-1][:n_bins]
+    shares = (weights.sum() - np.cumsum(heaviest) + heaviest) / np.arange(n_bins, 0, -1)
+    return float(shares[np.argmax(heaviest <= shares)])
+
+
+@kernel
+def _entropy(below: Array, first: int, stop: int) -> tuple[float, float, int]:
+    """Of the labels in some fine bins: their weight, their entropy, and how many classes."""
+    total, logs, present = 0.0, 0.0, 0
+    for label in range(below.shape[1]):
+        count = below[stop, label] - below[first, label]
+        if count > 0:
+            total, logs, present = total + count, logs + count * np.log(count), present + 1
+    return total, np.log(total) - logs / total if present > 1 else 0.0, present
+
+
+@kernel
+def _best_split(below: Array, first: int, stop: int) -> int:
+    """The bound that leaves the least entropy, or 0 if it does not pay for its description."""
+    total, entropy, present = _entropy(below, first, stop)
+    best, most, cost = 0, 0.0, 0.0
+    for split in range(first + 1, stop):
+        left, left_entropy, on_left = _entropy(below, first, split)
+        right, right_entropy, on_right = _entropy(below, split, stop)
+        gain = total * entropy - left * left_entropy - right * right_entropy
+        if gain > most:
+            best, most = split, gain
+            cost = on_left * left_entropy + on_right * right_entropy - present * entropy
+    return best if most > cost + np.log(stop - first) + present * np.log(3.0) else 0

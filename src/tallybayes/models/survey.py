@@ -1,0 +1,152 @@
+"""The first step of each model with a structure: a sample of the rows, and what its columns are."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from tallybayes._errors import TallybayesError
+from tallybayes._types import Floats, Integers, Name, Names
+from tallybayes.columns import Batch, Labels, Table, compact
+from tallybayes.engine import Source
+from tallybayes.families import IGNORE
+from tallybayes.families.axes import Axes, Levels
+from tallybayes.families.base import Family
+from tallybayes.families.categorical import Categorical
+from tallybayes.families.crossed import Crossed
+from tallybayes.families.grid import NO_AXIS, Grid, sizes_of
+from tallybayes.families.scaled import Scaled
+from tallybayes.families.text import Text
+from tallybayes.families.text_weighted import WeightedText
+from tallybayes.models.cuts import fine_cuts
+from tallybayes.models.plan import Group, Plan
+
+SAMPLE_ROWS = 100_000
+SAMPLE_BYTES = 48 * 2**20
+SPARSE_WIDTH = 1_000  # A wider sparse matrix is taken for counts of words, and stays multinomial.
+
+
+@dataclass(frozen=True)
+class LevelSample:
+    """The sample as levels."""
+
+    axes: Axes
+    levels: Levels
+    sizes: Integers
+    labels: Labels
+
+    def count(self, tables: Integers) -> tuple[Grid, Floats]:
+        grid = Grid.of(self.sizes, tables)
+        grid.check_size(len(self.labels.classes), self.axes.columns)
+        return grid, grid.count(self.levels, self.labels)
+
+    def coarsened(self, ends_of: Callable[[Floats], Integers]) -> Self:
+        """With fewer bins. `ends_of` is given an axis's weights, as [bins, classes]."""
+        levels, sizes = self.levels.copy(), self.sizes.copy()
+        cuts = [self.axes.cuts_of(axis) for axis in range(len(self.axes))]
+        for axis, fine in enumerate(cuts):
+            if fine is not None:
+                ends = ends_of(self.count(np.array([[axis, NO_AXIS, NO_AXIS]]))[1][1:])
+                moves = np.append(0, 1 + np.searchsorted(ends, np.arange(len(fine) + 1)))
+                levels[axis], sizes[axis], cuts[axis] = (
+                    moves[levels[axis]],
+                    len(ends) + 2,
+                    fine[ends],
+                )
+        return type(self)(Axes.of(self.axes.columns, cuts), levels, sizes, self.labels)
+
+
+@dataclass(frozen=True)
+class Survey:
+    sample: Batch  # with no row of weight zero
+    naive: Plan  # what naive Bayes would do
+    columns: Names  # those that are cut into levels
+    numeric: frozenset[Name]
+    others: tuple[Group, ...]  # text, and columns that were given some other family
+
+    @classmethod
+    def of(cls, source: Source, families: Any, seed: int) -> Self:
+        sample = _sample(source, seed)
+        naive = Plan.of(sample.table, families)
+        numeric: set[Name] = set()
+        categories: set[Name] = set()
+        others = []
+        for group in naive.groups:
+            if isinstance(group.family, Categorical):
+                categories.update(group.columns)
+                continue
+            cut = _to_cut(group, families, sample.table)
+            numeric.update(cut)
+            if len(cut) < len(group.columns):
+                rest = [n for n in group.columns if n not in numeric] if cut else group.columns
+                others.append(Group(group.family, compact(rest)))
+        columns = compact([n for n in naive.used if n in numeric or n in categories])
+        return cls(sample, naive, columns, frozenset(numeric), tuple(others))
+
+    @cached_property
+    def labels(self) -> Labels:
+        return self.sample.labels()
+
+    def finely(self, columns: Sequence[Name]) -> LevelSample:
+        """The sample, with an axis for each of these columns."""
+        table, names = self.sample.table, compact([n for n in columns if n in self.numeric])
+        if names:
+            table.check_numbers(names, signed=True)
+        numbers = iter(np.ascontiguousarray(table.dense(names).T, np.float64) if names else ())
+        weights = self.sample.weights
+        cuts = [fine_cuts(next(numbers), weights) if n in self.numeric else None for n in columns]
+        axes = Axes.of(columns, cuts)
+        levels, values = axes.read(table)
+        return LevelSample(axes, levels, sizes_of(values), self.labels)
+
+    def plan(self, family: Family[Any] | None, others: Sequence[Group]) -> Plan:
+        own = [Group(family, self.columns)] if family else []
+        return replace(self.naive, groups=(*own, *others))
+
+
+def families_of(plan: Plan) -> dict[Name, Any] | None:
+    """A `families` argument under which the columns are used as in this plan."""
+    used = {*plan.used, *plan.undecided}
+    families: dict[Name, Any] = {name: IGNORE for name in plan.names if name not in used}
+    for group in plan.groups:
+        if isinstance(group.family, Crossed):
+            axes = group.family.axes
+            families.update({axes.columns[axis]: Categorical.name for axis in axes.categorical})
+        else:
+            families.update(dict.fromkeys(group.columns, _as_given(group.family)))
+    return families or None
+
+
+def _sample(source: Source, seed: int) -> Batch:
+    head = source.head().table
+    is_wide_sparse = head.is_sparse and len(head.names) > SPARSE_WIDTH
+    row_bytes = head.row_bytes(head.names)
+    if not is_wide_sparse:
+        row_bytes = max(row_bytes, 8 * len(head.names))
+    size = int(np.clip(SAMPLE_BYTES // max(row_bytes, 1), 100, SAMPLE_ROWS))
+    sample = source.sample(size, seed)
+    if sample.weights is None or sample.weights.all():
+        return sample
+    if not sample.weights.any():
+        raise TallybayesError("The weights of all rows are zero. Give some row a weight.")
+    return sample.rows(np.flatnonzero(sample.weights))
+
+
+def _to_cut(group: Group, families: Any, table: Table) -> Names:
+    """The columns of numbers that have no family from the user, or plain "binned"."""
+    if group.family.name == "binned" and group.family == type(group.family)():
+        return group.columns
+    if group.family.solitary or not (families is None or isinstance(families, Mapping)):
+        return ()
+    if table.is_sparse and len(table.names) > SPARSE_WIDTH:
+        return ()
+    return [name for name in group.columns if name not in (families or ())]
+
+
+def _as_given(family: Family[Any]) -> Family[Any]:
+    """Without the weights that AutoBayes fitted."""
+    if isinstance(family, WeightedText):
+        return Text(**{option.name: getattr(family, option.name) for option in fields(Text)})
+    return family.family if isinstance(family, Scaled) else family

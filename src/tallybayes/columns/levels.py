@@ -28,7 +28,7 @@ def factorize(array: Array) -> Levels:
     """Number the distinct values of an array of any type, in order of first appearance."""
     if array.dtype.kind == "T":
         array = array.astype(object)
-    codes, firsts = _number_rows(_as_words(array))
+    codes, firsts = number_rows(_as_words(array))
     values = values_of(array[firsts])
     if array.dtype.kind in "iubU":
         return Levels(codes, values)
@@ -59,40 +59,36 @@ def _widened(array: Array, width: int) -> Array:
 
 
 @kernel
-def _slot_of(words: Array, row: int, slots: Integers, firsts: Integers) -> int:
-    """The slot that holds this row's code, or the free one where it belongs."""
-    mixed = np.uint64(0)
-    for word in range(words.shape[1]):
-        mixed = (mixed ^ words[row, word]) * np.uint64(0x9E3779B97F4A7C15)
-        mixed ^= mixed >> np.uint64(32)
-    mask = len(slots) - 1
-    slot = np.int64((mixed * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)) & mask
-    while slots[slot] >= 0:
-        first, word = firsts[slots[slot]], 0
-        while word < words.shape[1] and words[first, word] == words[row, word]:
-            word += 1
-        if word == words.shape[1]:
-            break
-        slot = (slot + 1) & mask
-    return slot  # type: ignore[return-value]
-
-
-@kernel
 def _fill(words: Array, slots: Integers, codes: Integers, firsts: Integers) -> int:
     """Number the rows, and count the distinct ones; -1 when the slots are too few."""
-    count = 0
+    # The probing is not a helper of its own, since passing it the arrays costs more than it does.
+    count, mask, width = 0, len(slots) - 1, words.shape[1]
     for row in range(len(words)):
-        slot = _slot_of(words, row, slots, firsts)
-        if slots[slot] < 0:
+        mixed = np.uint64(0)
+        for word in range(width):
+            mixed = (mixed ^ words[row, word]) * np.uint64(0x9E3779B97F4A7C15)
+            mixed ^= mixed >> np.uint64(32)
+        slot = np.int64((mixed * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)) & mask
+        code = slots[slot]
+        while code >= 0:
+            difference = np.uint64(0)
+            for word in range(width):
+                difference |= words[firsts[code], word] ^ words[row, word]
+            if not difference:
+                break
+            slot = (slot + 1) & mask
+            code = slots[slot]
+        if code < 0:
             if count == len(firsts):
                 return -1
-            slots[slot], firsts[count] = count, row
+            code = slots[slot] = count
+            firsts[count] = row
             count += 1
-        codes[row] = slots[slot]
+        codes[row] = code
     return count
 
 
-def _number_rows(words: Array) -> tuple[Integers, Integers]:
+def number_rows(words: Array) -> tuple[Integers, Integers]:
     """A code for each row, and the first row of each code."""
     codes = np.empty(len(words), np.int64)
     capacity = 256

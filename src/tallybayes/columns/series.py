@@ -9,7 +9,7 @@ import numpy as np
 from tallybayes._types import Integers, Value
 from tallybayes.columns.column import ArrayColumn, Column
 from tallybayes.columns.kinds import SAMPLE_SIZE, Kind, kind_of_strings
-from tallybayes.columns.levels import Levels, merge_equal
+from tallybayes.columns.levels import Levels, merge_equal, number_rows
 from tallybayes.columns.values import plain
 
 
@@ -79,11 +79,10 @@ def _listed(values: Any) -> list[Any]:
 
 
 def _encode_polars(series: Any) -> tuple[Any, list[str]]:
-    import polars as pl
-
-    values = series.unique(maintain_order=True).drop_nulls().cast(pl.String)
-    codes = series.cast(pl.Enum(values)).to_physical().cast(pl.Int64).fill_null(-1)
-    return codes.to_numpy(), values.to_list()
+    # Several times quicker than a cast to Enum. Among the most categories that a column may
+    # have, the chance that any two share their 64 bits is 3e-8.
+    codes, firsts = number_rows(series.hash().to_numpy(writable=True).reshape(-1, 1))
+    return codes, series.gather(firsts).to_list()
 
 
 def _encode_arrow(chunks: Any) -> tuple[Any, list[Any]]:

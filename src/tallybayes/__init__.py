@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from tallybayes.estimators.dependence import AODE, SPODE, TAN
     from tallybayes.estimators.naive import NaiveBayes
     from tallybayes.estimators.validation import cross_validate
+    from tallybayes.families.binned import Binned
     from tallybayes.families.gaussian import Gaussian
+    from tallybayes.families.kernel_density import Kernel
     from tallybayes.families.text import Text
     from tallybayes.probability import Joint
 
@@ -21,8 +23,10 @@ __all__ = [
     "AODE",
     "SPODE",
     "TAN",
+    "Binned",
     "Gaussian",
     "Joint",
+    "Kernel",
     "NaiveBayes",
     "TallybayesError",
     "TallybayesWarning",
@@ -35,7 +39,9 @@ _MODULES = {
     "AODE": "estimators.dependence",
     "SPODE": "estimators.dependence",
     "TAN": "estimators.dependence",
+    "Binned": "families.binned",
     "Gaussian": "families.gaussian",
+    "Kernel": "families.kernel_density",
     "Joint": "probability",
     "NaiveBayes": "estimators.naive",
     "Text": "families.text",

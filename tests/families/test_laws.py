@@ -12,6 +12,9 @@ from tallybayes.families import FAMILIES
 
 WITH_OPTIONS = [
     tb.Gaussian(ddof=1),
+    tb.Gaussian(decorrelate=True),
+    tb.Binned(bins=3),
+    tb.Kernel(bandwidth=0.5),
     tb.Text(ngrams=3, stop_words=["red"], event_model="presence"),
     tb.Text(min_length=4, max_words=12, event_model="bernoulli"),
     tb.Text(ngrams=2, event_model="complement"),
@@ -38,7 +41,7 @@ def draw(family, n_rows, seed):
         if name is None:
             table["size"] = random.normal(codes, 1.0)
             table["colour"] = vocabulary[counts[:, 0]]
-    elif name == "gaussian":
+    elif name in ("gaussian", "binned", "kernel"):
         table = pd.DataFrame(counts + random.normal(100, 1, counts.shape), columns=list("abc"))
     else:
         table = pd.DataFrame(counts.astype(float), columns=list("abc"))

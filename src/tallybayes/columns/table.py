@@ -9,7 +9,7 @@ import numpy as np
 
 from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_MAGNITUDE
-from tallybayes._types import Array, Integers, Name, Names
+from tallybayes._types import Array, Floats, Integers, Name, Names
 from tallybayes.columns.column import Column
 from tallybayes.columns.kinds import Kind
 from tallybayes.columns.levels import Codes
@@ -44,6 +44,13 @@ class Table(ABC):
     def numbers(self, columns: Names) -> Array | SparseRows:
         """Like `dense`, but a sparse table stays sparse."""
         return self.dense(columns)
+
+    def floats(self, columns: Names) -> Floats:
+        """Like `dense`, in float64, for work that does not check the cells as it goes."""
+        numbers = self.dense(columns).astype(np.float64, copy=False)
+        if not np.abs(numbers).max(initial=0) < MAX_MAGNITUDE:
+            self.check_numbers(columns, signed=True)
+        return numbers
 
     def kinds(self, columns: Names) -> dict[Kind, Names]:
         """The columns of each kind."""

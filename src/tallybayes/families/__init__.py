@@ -6,9 +6,11 @@ from tallybayes._errors import TallybayesError, suggest
 from tallybayes.columns import Kind
 from tallybayes.families.base import Family
 from tallybayes.families.bernoulli import Bernoulli
+from tallybayes.families.binned import Binned
 from tallybayes.families.categorical import Categorical
 from tallybayes.families.complement import Complement
 from tallybayes.families.gaussian import Gaussian
+from tallybayes.families.kernel_density import Kernel
 from tallybayes.families.multinomial import Multinomial
 from tallybayes.families.poisson import Poisson
 from tallybayes.families.text import Text
@@ -24,6 +26,8 @@ FAMILIES: dict[str, type[Family[Any]]] = {
         Multinomial,
         Complement,
         Poisson,
+        Binned,
+        Kernel,
         Text,
     )
 }

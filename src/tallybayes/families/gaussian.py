@@ -3,19 +3,25 @@
 from dataclasses import dataclass
 
 from tallybayes._errors import TallybayesError
+from tallybayes._record import require
 from tallybayes._types import Names
 from tallybayes.columns import Labels, Table
 from tallybayes.families.base import BLOCK_BYTES, Family, Likelihood
+from tallybayes.families.comoments import CoMoments
 from tallybayes.families.moments import Moments
 from tallybayes.families.normal import Normal
+from tallybayes.families.rotation import RotatedNormal
 
 
 @dataclass(frozen=True, eq=False)
-class Gaussian(Family[Moments]):
+class Gaussian(Family[Moments | CoMoments]):
     """A normal density for each class and column, with the variance divided by n - `ddof`.
 
     A class's variance is floored at a thousandth of the column's typical one, so that a constant
     class is no infinite spike. A constant column gives no evidence.
+
+    With `decorrelate`, the columns are first standardised and rotated to their principal
+    components. A missing cell then counts as its column's mean.
 
     >>> import tallybayes as tb
     >>> model = tb.NaiveBayes(tb.Gaussian(ddof=1)).fit([[0], [2], [4], [6]], list("aabb"))
@@ -24,19 +30,31 @@ class Gaussian(Family[Moments]):
     """
 
     name = "gaussian"
-    reads_sparse = True
 
     ddof: int = 0
+    decorrelate: bool = False
 
     def __post_init__(self) -> None:
         if self.ddof not in (0, 1):
             raise TallybayesError(f"ddof is {self.ddof!r}. Give 0 or 1.")
+        if self.decorrelate not in (False, True):
+            raise TallybayesError(f"decorrelate is {self.decorrelate!r}. Give true or false.")
 
-    def tally(self, block: Table, columns: Names, labels: Labels) -> Moments:
-        return Moments.of(block, columns, labels)
+    @property
+    def reads_sparse(self) -> bool:  # type: ignore[override]
+        return not self.decorrelate
 
-    def estimate(self, tally: Moments, columns: Names, alpha: float) -> Likelihood:
+    def tally(self, block: Table, columns: Names, labels: Labels) -> Moments | CoMoments:
+        return (CoMoments if self.decorrelate else Moments).of(block, columns, labels)
+
+    def estimate(self, tally: Moments | CoMoments, columns: Names, alpha: float) -> Likelihood:
+        if isinstance(tally, CoMoments):
+            return RotatedNormal(columns, tally, self.ddof)
         return Normal.estimate(columns, tally, self.ddof)
 
     def block_bytes(self, n_classes: int, n_columns: int) -> float:
-        return max(2 * BLOCK_BYTES, 512 * n_classes * n_columns)
+        per_column = 512 + 32 * n_columns * self.decorrelate
+        return max(2 * BLOCK_BYTES, per_column * n_classes * n_columns)
+
+    def check(self, tally: Moments | CoMoments, n_columns: int) -> None:
+        require(isinstance(tally, CoMoments if self.decorrelate else Moments), "a Gaussian tally")

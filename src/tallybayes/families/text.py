@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from numbers import Integral
 from typing import Any
 
-import numpy as np
-
 from tallybayes._errors import TallybayesError, suggest
 from tallybayes._limits import MAX_NGRAMS
 from tallybayes._record import require
@@ -16,9 +14,8 @@ from tallybayes.families import text_events as events
 from tallybayes.families.base import Family
 from tallybayes.families.text_counts import WordCounts
 from tallybayes.families.text_evidence import WordEvidence
-from tallybayes.text.bags import ONES, Bags
+from tallybayes.text.reading import Reading
 from tallybayes.text.tokenizer import Tokenizer
-from tallybayes.text.vocabulary import GrowingVocabulary, Vocabulary
 
 # The estimate of each event model, and whether it counts a word once in a document.
 _EVENT_MODELS = {
@@ -87,8 +84,9 @@ class Text(Family[WordCounts]):
             )
 
     def tally(self, block: Table, columns: Names, labels: Labels) -> WordCounts:
-        once = _EVENT_MODELS[self.event_model][1]
-        return count_words(tokenizer_of(self), block.column(columns[0]).strings(), labels, once)
+        texts = texts_to_learn(block, columns, labels)
+        tokenizer, once = tokenizer_of(self), _EVENT_MODELS[self.event_model][1]
+        return WordCounts.of(Reading.of(tokenizer, texts, once), labels, tokenizer.name, once)
 
     def estimate(self, tally: WordCounts, columns: Names, alpha: float) -> WordEvidence:
         tally, model = tally.commonest(self.max_words), _EVENT_MODELS[self.event_model][0]
@@ -110,27 +108,12 @@ def tokenizer_of(text: Text) -> Tokenizer:
     return Tokenizer(text.ngrams, text.min_length, tuple(text.stop_words), text.tokenizer)
 
 
-def count_words(
-    tokenizer: Tokenizer,
-    texts: list[str | None],
-    labels: Labels,
-    once: bool,
-    weigh: Callable[[Bags, Vocabulary], Bags] | None = None,
-) -> WordCounts:
-    """The tally of some documents. `weigh` gives each word of a document an amount other than 1."""
-    weights = labels.weights * np.array([text is not None for text in texts], np.bool_)
-    if not weights.all():  # A row without weight must bring no word into the vocabulary.
-        texts = [text if weight else None for text, weight in zip(texts, weights, strict=True)]
-    growing, parts = GrowingVocabulary(), []
-    for rows in tokenizer.pieces(texts):
-        features = tokenizer.features(texts[rows])
-        part = Bags(features.offsets, growing.number(features.spans), ONES)
-        parts.append(part.known(len(growing), once) if once else part)
-    vocabulary, bags = growing.finished(), Bags.joined(parts)
-    bags = weigh(bags, vocabulary) if weigh else bags
-    counts = bags.summed(labels.codes, weights, len(labels.classes), len(vocabulary))
-    documents = labels._replace(weights=weights).class_weight()
-    return WordCounts(tokenizer.name, once, vocabulary, counts, documents)
+def texts_to_learn(block: Table, columns: Names, labels: Labels) -> list[str | None]:
+    """A row without weight counts as missing, so that it brings no word into the vocabulary."""
+    texts = block.column(columns[0]).strings()
+    if labels.weights.all():
+        return texts
+    return [text if weight else None for text, weight in zip(texts, labels.weights, strict=True)]
 
 
 def _whole(option: str, value: Any, most: int = 2**31) -> int:

@@ -8,9 +8,11 @@ import numpy as np
 from tallybayes._errors import TallybayesError
 from tallybayes._record import require, require_array
 from tallybayes._types import Array, Floats, Integers
+from tallybayes.columns import Labels
 from tallybayes.families.base import NeverLearnt, Tally, select, subtract_counts
 from tallybayes.text.bags import Bags
 from tallybayes.text.hashing import hashes_of
+from tallybayes.text.reading import Reading
 from tallybayes.text.vocabulary import Vocabulary
 
 
@@ -23,6 +25,13 @@ class WordCounts(Tally):
     vocabulary: Vocabulary
     counts: Bags  # one for each class
     documents: Floats  # [classes]: the weight of those that were not missing
+
+    @classmethod
+    def of(cls, reading: Reading, labels: Labels, tokenizer: str, once: bool) -> Self:
+        n_classes, width = len(labels.classes), len(reading.vocabulary)
+        counts = reading.bags.summed(labels.codes, labels.weights, n_classes, width)
+        documents = labels._replace(weights=labels.weights * reading.present).class_weight()
+        return cls(tokenizer, once, reading.vocabulary, counts, documents)
 
     def __add__(self, other: Self) -> Self:
         vocabulary, both = self._beside(other)

@@ -11,6 +11,7 @@ from tallybayes.columns import Table
 from tallybayes.families.base import MISSING, NEVER_SEEN, Likelihood, Terms
 from tallybayes.families.text_counts import WordCounts
 from tallybayes.text.bags import ONES, Bags
+from tallybayes.text.reading import present_of
 from tallybayes.text.scorer import WordScorer
 from tallybayes.text.tokenizer import Tokenizer
 from tallybayes.text.vocabulary import Vocabulary
@@ -41,7 +42,7 @@ class WordEvidence(Likelihood):
         for rows in self.tokenizer.pieces(texts):
             features = self.tokenizer.features(texts[rows])
             numbers = self.tally.vocabulary.find(features.spans)
-            bags, present = self._bags(features.offsets, numbers), _present(texts[rows])
+            bags, present = self._bags(features.offsets, numbers), present_of(texts[rows])
             scores[rows] += self.scorer.scores(bags, present)
             if self.zeros:
                 scores[rows][self._ruled_out(self.zeros.scores(bags, present))] = -np.inf
@@ -49,7 +50,7 @@ class WordEvidence(Likelihood):
     def terms(self, block: Table) -> Iterator[Terms]:
         """A term for each distinct word of a document, with all its occurrences."""
         texts = block.column(self.columns[0]).strings()
-        features, present = self.tokenizer.features(texts), _present(texts)
+        features, present = self.tokenizer.features(texts), present_of(texts)
         words, numbers = Vocabulary.of(features.spans)
         in_tally = self.tally.vocabulary.find(words.spans)
         known = _merged(self._bags(features.offsets, in_tally[numbers]), len(self.tally.vocabulary))
@@ -116,10 +117,6 @@ class WordEvidence(Likelihood):
 
     def _terms(self, rows: Array, values: Sequence[Value], evidence: Floats, note: str) -> Terms:
         return Terms(rows, [self.columns[0]] * len(rows), values, evidence, [note] * len(rows))
-
-
-def _present(texts: Sequence[str | None]) -> Array:
-    return np.array([text is not None for text in texts], np.bool_)
 
 
 def _merged(bags: Bags, width: int) -> Bags:

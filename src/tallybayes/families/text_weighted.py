@@ -1,17 +1,17 @@
 """The text family of AutoBayes: complement naive Bayes on idf-weighted words and word pairs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tallybayes._record import require, require_array
 from tallybayes._types import Floats, Names
 from tallybayes.columns import Labels, Table
-from tallybayes.families.text import Text, count_words, tokenizer_of
+from tallybayes.families.text import Text, texts_to_learn, tokenizer_of
 from tallybayes.families.text_counts import WordCounts
 from tallybayes.families.text_events import complement
 from tallybayes.families.text_evidence import WordEvidence
-from tallybayes.text.bags import Bags
+from tallybayes.text.reading import Reading
 from tallybayes.text.vocabulary import Vocabulary
 
 
@@ -31,11 +31,12 @@ class WeightedText(Text):
     weights: Floats
 
     def tally(self, block: Table, columns: Names, labels: Labels) -> WordCounts:
-        def weigh(bags: Bags, words: Vocabulary) -> Bags:
-            return bags.at_unit_length(self.idf_of(words))
+        texts = texts_to_learn(block, columns, labels)
+        return self.count(Reading.of(tokenizer_of(self), texts, once=True), labels)
 
-        texts = block.column(columns[0]).strings()
-        return count_words(tokenizer_of(self), texts, labels, once=True, weigh=weigh)
+    def count(self, reading: Reading, labels: Labels) -> WordCounts:
+        bags = reading.bags.at_unit_length(self.idf_of(reading.vocabulary))
+        return WordCounts.of(replace(reading, bags=bags), labels, tokenizer_of(self).name, True)
 
     def estimate(self, tally: WordCounts, columns: Names, alpha: float) -> WordEvidence:
         def mixed_log(count: Floats, k: float) -> Floats:

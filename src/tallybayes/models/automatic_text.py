@@ -6,15 +6,18 @@ from typing import Self
 import numpy as np
 
 from tallybayes._types import Floats, Name
-from tallybayes.columns import Batch, Index, Labels, compact
-from tallybayes.engine import Source, in_threads
+from tallybayes.columns import Batch, Index, Labels, Table, compact
+from tallybayes.engine import Source, add_up, blocks, in_threads
 from tallybayes.families.text import Text, tokenizer_of
 from tallybayes.families.text_counts import WordCounts
 from tallybayes.families.text_weighted import WeightedText
 from tallybayes.models.ledger import Ledger
 from tallybayes.models.plan import Group, Plan
-from tallybayes.text.bags import ONES, Bags
 from tallybayes.text.held_out import ALPHAS, HeldOut, Singles
+from tallybayes.text.reading import Reading
+
+_READ_BYTES = 6 * 2**20
+_SCORED_WORDS = 2**16
 
 
 @dataclass(frozen=True)
@@ -27,24 +30,41 @@ class TextTerms:
 
     @classmethod
     def of(cls, text: Text, name: Name, source: Source, sample: Batch, n_jobs: int | None) -> Self:
-        """Reads the source twice: to count the documents of each word, and to tally by idf."""
+        options = (max(2, text.ngrams), text.min_length, text.stop_words, text.max_words)
+        text = Text(*options, text.tokenizer, event_model="presence")
+        reading, labels = _read(text, sample.table, name, n_jobs), sample.labels()
+        # Reading is most of the work, so a sample that holds every row is not read again.
+        is_whole = source.total(_rows_with_weight) == sample.table.n_rows
 
         def ledger_by(family: Text) -> Ledger:
             plan = Plan(sample.table.names, (Group(family, compact([name])),))
-            return Ledger.of(plan, source, n_jobs)
+            if not is_whole:
+                return Ledger.of(plan, source, n_jobs)
+            if isinstance(family, WeightedText):
+                tally = family.count(reading, labels)
+            else:
+                tally = WordCounts.of(reading, labels, tokenizer_of(family).name, once=True)
+            return Ledger(plan, labels.classes, labels.class_weight(), (tally,))
 
-        options = (max(2, text.ngrams), text.min_length, text.stop_words, text.max_words)
-        counting = Text(*options, text.tokenizer, event_model="presence")
-        family, frequencies = _with_idf(counting, _words_of(ledger_by(counting)))
-        ledger, labels = ledger_by(family), sample.labels()
+        family, frequencies = _with_idf(text, _words_of(ledger_by(text)))
+        ledger = ledger_by(family)
         in_ledger = Index(ledger.classes).find(labels.classes)
         labels = Labels(in_ledger[labels.codes], ledger.classes, labels.weights)
-        texts = sample.table.column(name).strings()
-        evidence = _evidence(family, frequencies, _words_of(ledger), texts, labels, n_jobs)
+        evidence = _evidence(family, frequencies, _words_of(ledger), reading, labels, n_jobs)
         return cls(family, ledger, evidence.take(in_ledger, axis=2))
 
     def family(self, weights: Floats) -> WeightedText:
         return replace(self.unweighted, weights=np.array(weights, np.float64))
+
+
+def _read(text: Text, table: Table, name: Name, n_jobs: int | None) -> Reading:
+    texts, tokenizer = table.column(name).strings(), tokenizer_of(text)
+    parts = blocks(len(texts), table.row_bytes([name]), _READ_BYTES)
+    return add_up(in_threads(lambda rows: Reading.of(tokenizer, texts[rows], True), parts, n_jobs))
+
+
+def _rows_with_weight(_: int, batch: Batch) -> int:
+    return batch.table.n_rows if batch.weights is None else int(np.count_nonzero(batch.weights))
 
 
 def _words_of(ledger: Ledger) -> WordCounts:
@@ -76,23 +96,23 @@ def _evidence(
     family: WeightedText,
     frequencies: Floats,
     tally: WordCounts,
-    texts: list[str | None],
+    reading: Reading,
     labels: Labels,
     n_jobs: int | None,
 ) -> Singles:
     """A row is scored as a new one would be: words that only it holds are unknown."""
-    tally, tokenizer = tally.commonest(family.max_words), tokenizer_of(family)
+    tally, every = tally.commonest(family.max_words), reading.bags
     width, held_out = len(tally.vocabulary), HeldOut(tally.counts, len(tally.vocabulary))
     places = family.repeated.find(tally.vocabulary.spans)
     idf, frequencies = family.idf.take(places), frequencies.take(places)
     # Whole weights stand for copies, of which one is left out. Otherwise the whole row is.
-    left_out = labels.weights if (labels.weights % 1).any() else np.ones(len(texts))
-    tally.vocabulary.prepare()
+    left_out = labels.weights if (labels.weights % 1).any() else np.ones(len(every))
+    if tally.vocabulary is not reading.vocabulary:
+        every = every.renumbered(tally.vocabulary.find(reading.vocabulary.spans))
+        every = every.known(width, once=False)
 
     def score(rows: slice) -> Singles:
-        features = tokenizer.features(texts[rows])
-        numbers = tally.vocabulary.find(features.spans)
-        bags = Bags(features.offsets, numbers, ONES).known(width, once=True).at_unit_length(idf)
+        bags = every.rows(rows).at_unit_length(idf)
         weight = bags.spread(left_out[rows])
         learnt = bags.holding(bags.amounts * weight)
         elsewhere = np.maximum(frequencies.take(bags.numbers) - weight, 0)
@@ -101,4 +121,5 @@ def _evidence(
         asked /= bags.spread(np.sqrt(bags.totals(asked * asked)).clip(1))
         return held_out.scores(learnt, asked, labels.codes[rows])
 
-    return np.concatenate(list(in_threads(score, list(tokenizer.pieces(texts)), n_jobs)), axis=1)
+    parts = blocks(len(every), len(every.numbers) / len(every), _SCORED_WORDS)
+    return np.concatenate(list(in_threads(score, parts, n_jobs)), axis=1)

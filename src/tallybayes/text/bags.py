@@ -72,10 +72,15 @@ class Bags(Record):
         return self.holding(amounts)
 
     def renumbered(self, new_numbers: NDArray[Any]) -> "Bags":
-        return Bags(self.offsets, new_numbers.take(self.numbers).astype(np.uint32), self.amounts)
+        return Bags(self.offsets, np.asarray(new_numbers, np.uint32)[self.numbers], self.amounts)
 
     def keep(self, kept: NDArray[np.bool_]) -> "Bags":
         return Bags(offsets_of(kept)[self.offsets], self.numbers[kept], self.amounts[kept])
+
+    def rows(self, chosen: slice) -> "Bags":
+        offsets = self.offsets[chosen.start : chosen.stop + 1]
+        entries = slice(offsets[0], offsets[-1])
+        return Bags(offsets - offsets[0], self.numbers[entries], self.amounts[entries])
 
     def take(self, chosen: Integers) -> "Bags":
         """The bags at these positions. At -1 stands an empty one."""

@@ -8,9 +8,9 @@ share a number. String number j is spelt `known[bounds[j]:bounds[j + 1]]`.
 import numpy as np
 from numpy.typing import NDArray
 
-from tallybayes._kernel import kernel
+from tallybayes._kernel import kernel, prefetch
 from tallybayes._types import Integers
-from tallybayes.text.instructions import load_eight, prefetch, signed
+from tallybayes.text.instructions import load_eight, signed
 from tallybayes.text.spans import Bytes, Positions, Spans, copy_span
 
 Numbers = NDArray[np.uint32]
@@ -43,18 +43,6 @@ def _sixteen(text: Bytes, position: int, size: int) -> tuple[np.uint64, np.uint6
     low = load_eight(text, position) & _FIRST_BYTES[np.uintp(min(size, 8))]
     high = load_eight(text, position + 8) & _FIRST_BYTES[np.uintp(min(max(size - 8, 0), 8))]
     return low, high
-
-
-@kernel
-def _same(text: Bytes, start: int, size: int, other: Bytes, other_start: int, end: int) -> bool:
-    same = end - other_start == size
-    done = 0
-    while same and done < size:
-        low, high = _sixteen(text, start + done, size - done)
-        other_low, other_high = _sixteen(other, other_start + done, size - done)
-        same = (low ^ other_low) | (high ^ other_high) == 0
-        done += 16
-    return same
 
 
 @kernel
@@ -176,10 +164,16 @@ def _slot_of(
 ) -> np.uint64:
     """The slot that holds a string, or else the free one where it belongs."""
     slot = _home(hashed, slots)
-    while slots[slot]:
-        if slots[slot] >> _HALF == hashed:
-            number = _number_in(slots[slot])
-            if _same(text, start, size, known, bounds[number], bounds[number + 1]):
-                break
+    while True:
+        number = _number_in(slots[slot])
+        same = slots[slot] != 0 and slots[slot] >> _HALF == hashed
+        same = same and signed(bounds[number + 1] - bounds[number]) == size
+        done = 0
+        while same and done < size:
+            low, high = _sixteen(text, start + done, size - done)
+            known_low, known_high = _sixteen(known, bounds[number] + done, size - done)
+            same = (low == known_low) & (high == known_high)
+            done += 16
+        if same or slots[slot] == 0:
+            return slot
         slot = _next(slot, slots)
-    return slot

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tallybayes._kernel import kernel
+from tallybayes._kernel import kernel, prefetch
 from tallybayes._types import Floats, Integers
 from tallybayes.text.bags import Bags
 from tallybayes.text.hashing import Numbers
-from tallybayes.text.instructions import LANES, add_difference, prefetch
+from tallybayes.text.instructions import LANES, add_difference, signed
 from tallybayes.text.scorer import Rows, WordScorer
 from tallybayes.text.spans import Offsets
 
@@ -76,21 +76,26 @@ def _add_features(
 ) -> None:
     """Visit only the classes that met a feature: the rest share one value, which is left out."""
     n_classes, last = scores.shape[1], len(numbers) - 1
+    cells = np.empty(n_classes, np.uint32)
     for bag in range(len(offsets) - 1):
         label = labels[bag]
         for entry in range(offsets[bag], offsets[bag + 1]):
             prefetch(rows, numbers[min(entry + 2 * _AHEAD, last)])
             prefetch(totals, numbers[min(entry + _AHEAD, last)])
-            prefetch(counts, rows[numbers[min(entry + _AHEAD, last)]])
+            soon = rows[numbers[min(entry + _AHEAD, last)]]
+            for cache_line in range(3):
+                prefetch(counts, soon + 8 * cache_line)
+            prefetch(classes, soon)
             number, amount = numbers[entry], np.float32(asked[entry])
             if amount == 0:
                 continue
             total, own = totals[number], learnt[entry]
             shared = _cell(total - own)
-            first, end = np.int64(rows[number]), np.int64(rows[number + 1])
-            for place in range(first, end):
-                other = np.int64(
-                    place - first if end - first == n_classes else classes[np.uintp(place)]
-                )
-                cell = _cell(total - counts[np.uintp(place)] - own * (other != label))
+            first, size = np.uintp(rows[number]), np.uintp(rows[number + 1] - rows[number])
+            for at in range(size):
+                cells[at] = _cell(total - own - counts[first + at])
+            for at in range(size):
+                other = signed(at) if size == n_classes else signed(classes[first + at])
+                # The complement of the document's own class never held it.
+                cell = _cell(total - counts[first + at]) if other == label else cells[at]
                 add_difference(scores, bag * n_classes + other, amount, logarithms, shared, cell)

@@ -43,21 +43,6 @@ def store_eight(typing_context: Any, text: Any, position: Any, value: Any) -> An
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
-    """Start bringing `array[index]` into the cache. An index out of range does no harm."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pointer = context.get_value_type(types.voidptr)
-        address = builder.bitcast(_address(context, builder, array, *arguments), pointer)
-        for_reading, keep, data = (context.get_constant(types.int32, flag) for flag in (0, 3, 1))
-        kind = ir.FunctionType(ir.VoidType(), [pointer, keep.type, keep.type, keep.type])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
-        builder.call(function, [address, for_reading, keep, data])
-
-    return types.void(array, types.int64), generate
-
-
-@intrinsic  # type: ignore[untyped-decorator]
 def add_difference(
     typing_context: Any, target: Any, row: Any, factor: Any, table: Any, plus: Any, minus: Any
 ) -> Any:

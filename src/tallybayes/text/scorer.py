@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tallybayes._kernel import kernel
+from tallybayes._kernel import kernel, prefetch
 from tallybayes._types import Floats
 from tallybayes.text.bags import Bags
 from tallybayes.text.hashing import Numbers
-from tallybayes.text.instructions import prefetch
 from tallybayes.text.spans import Offsets
 
 Rows = NDArray[np.uint32]

@@ -64,7 +64,7 @@ def _from_list(rows: Sequence[Any]) -> Table:
         return Frame((), 0, lambda name: ArrayColumn.of([]), has_optional_columns=True)
     if all(isinstance(row, Mapping) for row in rows):
         return _from_dicts(rows)
-    if not any(isinstance(row, list | tuple | np.ndarray) for row in rows):
+    if not any(issubclass(each, list | tuple | np.ndarray) for each in set(map(type, rows))):
         return _from_documents(ArrayColumn.of(rows))
     array = np.array(rows, object)
     if array.ndim == 1:
@@ -84,7 +84,7 @@ def _from_dicts(rows: Sequence[Mapping[Name, Any]]) -> Table:
 
 def _from_documents(column: Column) -> Table:
     cells = column.values()
-    if not all(cell is None or isinstance(cell, str | bytes) for cell in cells):
+    if not all(issubclass(each, str | bytes | None) for each in set(map(type, cells))):
         raise TallybayesError(
             "X has one dimension, and is not a list of documents. Reshape your data: "
             "X.reshape(-1, 1) for one column, or [X] for one row."

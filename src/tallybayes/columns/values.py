@@ -47,7 +47,9 @@ def values_of(array: Array) -> list[Value]:
     kind = array.dtype.kind
     if kind in "mM" and np.datetime_data(array.dtype)[0] == "ns":  # else NumPy gives integers
         array = array.astype(f"{kind}8[us]")
-    return list(map(plain, array.tolist())) if kind in "fOT" else array.tolist()
+    if kind in "fOT":
+        return [value if type(value) is str else plain(value) for value in array.tolist()]
+    return array.tolist()
 
 
 def as_array(values: Sequence[Value]) -> Array:

@@ -19,6 +19,7 @@ from tallybayes.text.vocabulary import Vocabulary
 ABSENT_WORDS = "(the absent words)"
 
 _TELLING_WORDS = 15
+_LEAST_LOG_RATIO = 0.2
 
 
 @dataclass(eq=False)
@@ -85,7 +86,8 @@ class WordEvidence(Likelihood):
         return {self.columns[0]: {"vocabulary": width, "telling words": telling}}
 
     def _best(self, numbers: Array, ratios: Floats, support: Floats) -> dict[str, float]:
-        merit = (ratios * support).astype(np.float32)  # Rounding must not reorder ties.
+        # In single precision, so that rounding does not reorder ties.
+        merit = (ratios * support * (ratios > _LEAST_LOG_RATIO)).astype(np.float32)
         least = np.sort(merit)[-_TELLING_WORDS:].min(initial=np.inf)
         best = np.flatnonzero((merit >= least) & (merit > 0))
         ranked = zip(-merit[best], self._spelt(numbers[best]), ratios[best].tolist(), strict=True)

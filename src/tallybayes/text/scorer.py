@@ -40,7 +40,8 @@ class WordScorer:
         rows = np.zeros(width + 2, np.uint32)
         size = _lay_out(by_class.numbers, len(by_class), rows)
         classes, weights = np.zeros(size, np.uint32), np.zeros(size)
-        _fill(by_class.offsets, by_class.numbers, by_class.amounts, rows, classes, weights)
+        entries = (by_class.offsets, by_class.numbers, by_class.amounts)
+        _fill(*entries, rows, classes, weights, np.zeros_like(rows))
         per_document = np.zeros_like(per_token) if per_document is None else per_document
         return WordScorer(rows, classes, weights, per_token, per_document)
 
@@ -73,9 +74,9 @@ def _fill(
     rows: Rows,
     classes: Numbers,
     weights: Floats,
+    filled: Rows,
 ) -> None:
     n_classes = len(offsets) - 1
-    filled = np.zeros(len(rows), np.uint32)
     for label in range(n_classes):
         for entry in range(offsets[label], offsets[label + 1]):
             number = numbers[entry]

@@ -10,6 +10,7 @@ from tallybayes._errors import TallybayesError, TallybayesWarning
 TYPE_CHECKING = False  # Importing `typing` would slow each mail delivery.
 if TYPE_CHECKING:
     from tallybayes.estimators import load
+    from tallybayes.estimators.automatic import AutoBayes
     from tallybayes.estimators.dependence import AODE, SPODE, TAN
     from tallybayes.estimators.naive import NaiveBayes
     from tallybayes.estimators.validation import cross_validate
@@ -23,6 +24,7 @@ __all__ = [
     "AODE",
     "SPODE",
     "TAN",
+    "AutoBayes",
     "Binned",
     "Gaussian",
     "Joint",
@@ -37,6 +39,7 @@ __all__ = [
 
 _MODULES = {
     "AODE": "estimators.dependence",
+    "AutoBayes": "estimators.automatic",
     "SPODE": "estimators.dependence",
     "TAN": "estimators.dependence",
     "Binned": "families.binned",

@@ -3,6 +3,7 @@
 import os
 from typing import Any
 
+from tallybayes.estimators.automatic import AutoBayes
 from tallybayes.estimators.base import Estimator
 from tallybayes.estimators.dependence import AODE, SPODE, TAN
 from tallybayes.estimators.naive import NaiveBayes
@@ -13,6 +14,7 @@ _ESTIMATORS: dict[str, type[Estimator]] = {
     "spode": SPODE,
     "aode": AODE,
     "tan": TAN,
+    "auto": AutoBayes,
 }
 
 

@@ -33,7 +33,7 @@ class _OneDependence(Estimator):
 
 
 class SPODE(_OneDependence):
-    """One column is the parent of the rest: p(c | x) is proportional to p(c) p(u | c) Π p(v | c, u).
+    """One column is parent of the rest: p(c | x) is proportional to p(c) p(u | c) Π p(v | c, u).
 
     Numbers are cut into a few bins. Where the parent is missing, or was never seen, the model is
     naive Bayes on those bins.

@@ -17,7 +17,7 @@ from tallybayes.columns import Table, compact
 from tallybayes.families.lookup import starts_of
 
 Levels: TypeAlias = NDArray[np.int32]
-"""[axes + 1, rows]: 0 is missing, and v + 1 is an axis's value v. The last row, of axis -1, is 0."""
+"""[axes + 1, rows]: 0 is missing, and v + 1 is an axis's value v. The last row is all 0."""
 
 Values: TypeAlias = tuple[Sequence[Value], ...]
 """Of each axis: its categories, or the range of its bins."""

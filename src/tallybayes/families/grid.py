@@ -86,7 +86,7 @@ def check_pair_cells(cells: float, sizes: Integers, names: Names) -> None:
         f"The pair tables would take {8 * cells / 1e6:,.0f} MB, and the limit is "
         f"{8 * MAX_PAIR_CELLS / 1e6:,.0f} MB: there are {len(set(names)) or len(sizes) - 1:,} "
         f"columns, and {column} has {sizes[widest] - 1:,} values. Give IDs and other columns the "
-        "family 'ignore', or use AutoBayes (--model auto), which keeps few pairs."
+        "family 'ignore', or use a model with fewer pairs: AutoBayes has few, and NaiveBayes none."
     )
 
 

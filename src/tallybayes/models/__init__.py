@@ -1,5 +1,6 @@
 """Models without scikit-learn: what the command line and the estimators both stand on."""
 
+from tallybayes.models.automatic import AutoLearner
 from tallybayes.models.dependence import AodeLearner, SpodeLearner, TanLearner
 from tallybayes.models.learner import Learner
 from tallybayes.models.ledger import Ledger
@@ -8,7 +9,7 @@ from tallybayes.models.plan import Group, Plan
 from tallybayes.models.settings import Settings
 
 LEARNERS: dict[str, type[Learner]] = {
-    learner.kind: learner for learner in (Learner, SpodeLearner, AodeLearner, TanLearner)
+    learner.kind: learner for learner in (Learner, SpodeLearner, AodeLearner, TanLearner, AutoLearner)
 }
 
 __all__ = ["LEARNERS", "Group", "Learner", "Ledger", "Model", "Plan", "Settings"]

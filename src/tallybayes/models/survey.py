@@ -42,6 +42,24 @@ class LevelSample:
         grid.check_size(len(self.labels.classes), self.axes.columns)
         return grid, grid.count(self.levels, self.labels)
 
+    def select(self, chosen: list[int]) -> Self:
+        kept = [*chosen, NO_AXIS]
+        return type(self)(
+            self.axes.select(chosen), self.levels[kept], self.sizes[kept], self.labels
+        )
+
+    def beside(self, *others: Self) -> Self:
+        """With the axes of the others after its own."""
+        parts = (self, *others)
+        axes = Axes(
+            tuple(name for each in parts for name in each.axes.columns),
+            np.concatenate([each.axes.n_cuts for each in parts]),
+            np.concatenate([each.axes.cuts for each in parts]),
+        )
+        levels = np.vstack([*(each.levels[:-1] for each in parts), self.levels[-1]])
+        sizes = np.hstack([*(each.sizes[:-1] for each in parts), 1])
+        return type(self)(axes, levels, sizes, self.labels)
+
     def coarsened(self, ends_of: Callable[[Floats], Integers]) -> Self:
         """With fewer bins. `ends_of` is given an axis's weights, as [bins, classes]."""
         levels, sizes = self.levels.copy(), self.sizes.copy()

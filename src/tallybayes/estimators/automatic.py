@@ -1,0 +1,86 @@
+"""The classifier that has no settings to tune."""
+
+from dataclasses import replace
+from numbers import Integral
+from typing import Any, Self
+
+from sklearn.utils import check_random_state
+
+from tallybayes._errors import TallybayesError
+from tallybayes.estimators.base import Estimator
+from tallybayes.models import Learner, Model, Settings
+from tallybayes.models.automatic import AutoLearner
+from tallybayes.models.survey import families_of
+
+
+class AutoBayes(Estimator):
+    """Tables of counts, weighted so that the probabilities can be believed.
+
+        p(c | x) is proportional to p(c) exp(b_c + Σ w_t e_t(c, x))
+
+    There is a term t for each column, and for the pairs and triples of columns that earn one. The
+    weights w >= 0 and biases b give the least log-loss on rows that are left out of the counts.
+    With every weight 1 and no interaction it is naive Bayes; on noise, the weights go to 0.
+
+    A missing cell is evidence like any value. A category never seen gives none.
+
+    families: "categorical", "text" and "ignore" say how a column is read. Columns that are given
+        any other family keep it, and its evidence gets a weight.
+    costs: a mapping `{(true, predicted): loss}`, 0-1 where it is silent.
+    n_jobs: the most threads to use. Results do not depend on it.
+    random_state: draws the sample of a large input from which the structure is learnt.
+
+    >>> bits, parity = [[0, 0], [0, 1], [1, 0], [1, 1]], ["even", "odd", "odd", "even"]
+    >>> model = AutoBayes().fit(bits * 25, parity * 25)
+    >>> model.predict(bits).tolist()
+    ['even', 'odd', 'odd', 'even']
+    """
+
+    def __init__(
+        self,
+        families: Any = None,
+        costs: Any = None,
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.families = families
+        self.costs = costs
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
+        """Count these rows too. The first call fixes the structure, so give it plenty."""
+        before = self._model.settings if self.__sklearn_is_fitted__() else Settings()
+        model = super().partial_fit(X, y, classes, sample_weight)._model
+        return self._holding(replace(model, settings=replace(before, costs=model.settings.costs)))
+
+    def reestimate(self, **settings: Any) -> Self:
+        """Change `prior` or `costs`, in place. The prior holds until the next `fit`."""
+        for name in settings.keys() - {"prior", "costs"}:
+            raise TallybayesError(
+                f"AutoBayes has no {name} to change: it chooses its own smoothing. "
+                "Give `prior` or `costs`."
+            )
+        changed = Settings.of(**{**self._model.settings.arguments(), **settings})
+        model = replace(self._model, settings=changed)
+        model.check_settings()
+        self.costs = settings.get("costs", self.costs)
+        return self._holding(model)
+
+    def _learner(self) -> Learner:
+        return AutoLearner(self.families, Settings.of(costs=self.costs), self.n_jobs, self._seed())
+
+    def _seed(self) -> int:
+        if isinstance(self.random_state, Integral) and int(self.random_state) >= 0:
+            return int(self.random_state)
+        try:
+            return int(check_random_state(self.random_state).randint(2**31 - 1))
+        except ValueError:
+            raise TallybayesError(
+                f"random_state is {self.random_state!r}. Give a whole number, 0 or more, or None."
+            ) from None
+
+    @classmethod
+    def _arguments_of(cls, model: Model) -> dict[str, Any]:
+        costs = model.settings.arguments()["costs"]
+        return {"families": families_of(model.plan), "costs": costs, "random_state": model.seed}

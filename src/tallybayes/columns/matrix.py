@@ -26,7 +26,10 @@ class Matrix(Table):
         self.refuses_missing = refuses_missing
 
     def rows(self, chosen: slice | Integers) -> Self:
-        return type(self)(self.array[chosen], self.names, self.refuses_missing)
+        # `take` is twice as fast as indexing, but would first copy an array of another layout.
+        takes = isinstance(chosen, np.ndarray) and self.array.flags.c_contiguous
+        array = self.array.take(np.asarray(chosen), axis=0) if takes else self.array[chosen]
+        return type(self)(array, self.names, self.refuses_missing)
 
     def column(self, name: Name) -> Column:
         return ArrayColumn(self.array[:, _positions(self.names, (name,))[0]])

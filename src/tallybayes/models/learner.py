@@ -27,7 +27,9 @@ class Learner:
         return Plan.of(source.head().table, self.families)
 
     def fit(self, source: Source) -> Model:
-        ledger = Ledger.of(self.plan(source), source, self.n_jobs)
+        return self.model_of(Ledger.of(self.plan(source), source, self.n_jobs))
+
+    def model_of(self, ledger: Ledger) -> Model:
         if not ledger.class_weight.any():
             raise TallybayesError("The weights of all rows are zero. Give some row a weight.")
         return Model(self.kind, self.settings, ledger.keeping(ledger.class_weight > 0))

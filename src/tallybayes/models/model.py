@@ -16,6 +16,7 @@ from tallybayes.families import IGNORE
 from tallybayes.families.base import by_class
 from tallybayes.models.ledger import Ledger
 from tallybayes.models.plan import Plan
+from tallybayes.models.posterior import first_largest
 from tallybayes.models.scorer import Scorer
 from tallybayes.models.settings import Settings
 
@@ -29,6 +30,7 @@ class Model(Record):
     ledger: Ledger
     target: str | None = None  # the columns of a file that gave the labels and the weights
     weight: str | None = None
+    seed: int = 0  # of the sample from which its structure was learnt
 
     @property
     def plan(self) -> Plan:
@@ -100,7 +102,7 @@ class Model(Record):
 
     def decide(self, probabilities: Floats) -> Integers:
         """The position of each row's class of least risk."""
-        return (-self.risks(probabilities) if self.settings.costs else probabilities).argmax(axis=1)
+        return first_largest(-self.risks(probabilities) if self.settings.costs else probabilities)
 
     def decisions(self, table: Table, n_jobs: int | None = None) -> Integers:
         if self.settings.costs:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tallybayes._kernel import kernel
-from tallybayes._types import Floats
+from tallybayes._types import Floats, Integers
 
 
 @kernel
@@ -32,6 +32,19 @@ def shift_to_best(scores: Floats, fallback: Floats) -> int:
         for label in range(len(fallback)):
             scores[row, label] -= best
     return impossible
+
+
+@kernel
+def first_largest(scores: Floats) -> Integers:
+    """`argmax` of each row, several times faster than NumPy's when the rows are short."""
+    positions = np.empty(len(scores), np.int64)
+    for row in range(len(scores)):
+        largest, position = scores[row, 0], 0
+        for label in range(1, scores.shape[1]):
+            position += (label - position) * (scores[row, label] > largest)
+            largest = max(largest, scores[row, label])
+        positions[row] = position
+    return positions
 
 
 def to_probabilities(shifted: Floats) -> None:

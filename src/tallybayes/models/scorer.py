@@ -1,12 +1,11 @@
 """The one scoring path: start from the log prior, add each group's evidence, normalise once."""
 
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from tallybayes._errors import TallybayesWarning
 from tallybayes._types import Floats, Integers
+from tallybayes._warn import warn
 from tallybayes.columns import Table
 from tallybayes.engine import blocks, in_threads
 from tallybayes.families.base import Likelihood, Terms
@@ -41,7 +40,7 @@ class Scorer:
             scores = np.empty((block.n_rows, len(self.log_prior)))
             self._fill(block, scores)
             impossible = posterior.shift_to_best(scores, self.log_prior)
-            decided[rows] = scores.argmax(axis=1)
+            decided[rows] = posterior.first_largest(scores)
             return impossible
 
         self._each_block(table, decide, n_jobs)
@@ -84,9 +83,7 @@ class Scorer:
             parts = blocks(table.n_rows, row_bytes, _BLOCK_BYTES)
             impossible = sum(in_threads(lambda rows: job(rows, table.rows(rows)), parts, n_jobs))
         if impossible:
-            warnings.warn(
+            warn(
                 f"{impossible:,} of the rows are impossible in every class, and get the prior. "
-                "An alpha above 0 leaves room for what was not seen.",
-                TallybayesWarning,
-                stacklevel=2,
+                "An alpha above 0 leaves room for what was not seen."
             )

@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
 from typing import Any, Self
@@ -11,8 +12,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import DataConversionWarning, NotFittedError
 
 from tallybayes._types import Array, Floats
-from tallybayes.columns import as_column, as_table
-from tallybayes.estimators.sources import as_source, name_of
+from tallybayes.columns import Table, as_column, as_table
+from tallybayes.estimators.sources import as_source, is_dask, name_of
 from tallybayes.files import model_file
 from tallybayes.models import Learner, Model, Settings
 from tallybayes.models.explanation import Explanations, explain
@@ -32,7 +33,10 @@ class Estimator(ClassifierMixin, BaseEstimator):
         return model.settings.arguments()
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn from these rows alone. A row of weight n counts as n rows."""
+        """Learn from these rows alone. A row of weight n counts as n rows.
+
+        `y` and `sample_weight` may each be the name of a column of X.
+        """
         if getattr(y, "ndim", 1) == 2 and y.shape[1] == 1:
             warnings.warn(
                 "A column-vector y was passed when a 1d array was expected.",
@@ -46,16 +50,13 @@ class Estimator(ClassifierMixin, BaseEstimator):
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Learn these rows too. New classes may come at any time; `classes` lists some early."""
         if self.__sklearn_is_fitted__():
-            source = as_source(X, y, sample_weight)
-            model = replace(self._model, settings=self._learner().settings).learn(
-                source, self.n_jobs
-            )
+            model = replace(self._model, settings=self._learner().settings)
+            model = model.learn(as_source(X, y, sample_weight), self.n_jobs)
         else:
             model = self._trained(X, y, sample_weight)
         if classes is not None:
-            model = replace(
-                model, ledger=model.ledger.including(as_column(classes).levels().values)
-            )
+            declared = as_column(classes).levels().values
+            model = replace(model, ledger=model.ledger.including(declared))
         return self._holding(model)
 
     def forget(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
@@ -77,19 +78,19 @@ class Estimator(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> Array:
         """The class of least risk, which without costs is the likeliest one."""
-        return self._model.predictions(as_table(X), self.n_jobs)
+        return self._scored(Model.predictions, X)
 
     def predict_proba(self, X: Any) -> Floats:
         """p(class | row), as [rows, classes], in the order of `classes_`."""
-        return self._model.probabilities(as_table(X), self.n_jobs)
+        return self._scored(Model.probabilities, X)
 
     def predict_log_proba(self, X: Any) -> Floats:
         """log p(class | row), which keeps its digits where the probability underflows."""
-        return self._model.log_probabilities(as_table(X), self.n_jobs)
+        return self._scored(Model.log_probabilities, X)
 
     def predict_joint_log_proba(self, X: Any) -> Floats:
         """log p(class) + log p(row | class), before it is normalised."""
-        return self._model.joint(as_table(X), self.n_jobs)
+        return self._scored(Model.joint, X)
 
     def predict_risk(self, X: Any) -> Floats:
         """The expected loss of deciding each class, as [rows, classes]."""
@@ -127,6 +128,15 @@ class Estimator(ClassifierMixin, BaseEstimator):
         if not self.__sklearn_is_fitted__():
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call `fit` first.")
         return self._fitted
+
+    def _scored(self, method: Callable[[Model, Table, int | None], Array], X: Any) -> Array:
+        model, n_jobs = self._model, self.n_jobs
+        if not is_dask(X):
+            return method(model, as_table(X), n_jobs)
+        from tallybayes.estimators.distributed import lazily
+
+        row = model.class_array[:1].reshape(()) if method is Model.predictions else model.prior
+        return lazily(lambda part: method(model, as_table(part), n_jobs), X, row)
 
     def _trained(self, X: Any, y: Any, sample_weight: Any) -> Model:
         model = self._learner().fit(as_source(X, y, sample_weight))

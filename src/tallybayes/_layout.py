@@ -1,0 +1,54 @@
+"""Users' values as lines of plain text."""
+
+from collections.abc import Iterable, Sequence
+
+
+def escaped(value: object) -> str:
+    r"""Text that stays on its line and in its column, and that a terminal will not act on.
+
+    >>> print(escaped("red\t\x1b[31m"))
+    red\t\x1b[31m
+    """
+    text = str(value)
+    if text.isprintable():
+        return text
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def shortened(value: object, width: int) -> str:
+    """Escaped, and cut to a width in which a Chinese character counts as two.
+
+    The middle goes, since long names often differ only at their ends.
+
+    >>> shortened("flipper_length_mm", 12)
+    'flipp...h_mm'
+    """
+    from rich.cells import cell_len, set_cell_size
+
+    text = escaped(value)
+    if cell_len(text) <= width:
+        return text
+    tail = (width - 3) // 2
+    start, end = set_cell_size(text, width - 3 - tail), set_cell_size(text[::-1], tail)[::-1]
+    return f"{start.rstrip()}...{end.lstrip()}"
+
+
+def aligned(rows: Iterable[Sequence[object]], align: str = "<") -> list[str]:
+    """Rows in columns. `align` has < or > for each column, and its last sign goes for the rest.
+
+    >>> aligned([("class", "rows"), ("企鹅", 5)], "<>")
+    ['class  rows', '企鹅      5']
+    """
+    from rich.cells import cell_len
+
+    cells = [[escaped(cell) for cell in row] for row in rows]
+    widths: dict[int, int] = {}
+    for row in cells:
+        for at, cell in enumerate(row):
+            widths[at] = max(widths.get(at, 0), cell_len(cell))
+
+    def padded(at: int, cell: str) -> str:
+        gap = " " * (widths[at] - cell_len(cell))
+        return cell + gap if align[min(at, len(align) - 1)] == "<" else gap + cell
+
+    return ["  ".join(padded(*each) for each in enumerate(row)).rstrip() for row in cells]

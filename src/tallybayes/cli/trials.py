@@ -1,0 +1,87 @@
+"""What `evaluate` and `report` share: from their options to folds and fitted models."""
+
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
+
+from tallybayes.cli import UsageError
+from tallybayes.cli.options import Parser
+
+if TYPE_CHECKING:
+    from tallybayes.cli.data import LabelledData
+    from tallybayes.evaluation import Fitted, Folds
+    from tallybayes.models import Model
+
+
+class Trials(NamedTuple):
+    data: "LabelledData"
+    folds: "Folds"
+    fitted: Iterator["Fitted"]
+
+
+def add_method(parser: Parser) -> None:
+    """The choice of what is held out."""
+    group = parser.add_argument_group("method (one of these)").add_mutually_exclusive_group()
+    group.add_argument("--folds", type=int, metavar="K", help="stratified folds (default: 10)")
+    group.add_argument("--holdout", type=float, metavar="SHARE", help="hold out once, such as 0.2")
+    group.add_argument("--using", metavar="MODEL", help="score every row with this saved model")
+
+
+@contextmanager
+def opened_trials(options: Namespace, kinds: Sequence[str], once: bool) -> Iterator[Trials]:
+    """A trial for each kind of model, all on the same folds.
+
+    With `once`, the caller reads the data of a saved model in one pass.
+    """
+    from tallybayes.cli.data import labelled_data
+    from tallybayes.cli.summary import warn_of_ids
+    from tallybayes.engine import Stream
+    from tallybayes.evaluation import Fitted, Folds
+
+    saved = None if options.using is None else _saved_model(options, kinds)
+    with labelled_data(options, saved) as data:
+        source = data.source(once=once and saved is not None)
+        assert isinstance(source, Stream)
+        if saved:
+            yield Trials(data, Folds.whole(source), iter([Fitted.elsewhere(saved)]))
+            return
+        if options.holdout is None:
+            count = 10 if options.folds is None else options.folds
+            folds = Folds.stratified(source, count, options.seed)
+        else:
+            folds = Folds.holding_out(source, options.holdout, options.seed)
+        warn_of_ids(source.head().table, data.families)
+        fitted = (_fitted(options, data, folds, kind) for kind in dict.fromkeys(kinds or ["naive"]))
+        yield Trials(data, folds, fitted)
+
+
+def _fitted(options: Namespace, data: "LabelledData", folds: "Folds", kind: str) -> "Fitted":
+    from dataclasses import replace
+
+    from tallybayes.cli.summary import warn_of_classes
+    from tallybayes.cli.training import learner_for
+    from tallybayes.evaluation import fit_folds
+    from tallybayes.files.model_columns import with_typed_labels
+
+    fitted = fit_folds(learner_for(options, data.families, kind), folds)
+    model = replace(with_typed_labels(fitted.model, is_new=True), target=data.files.target)
+    warn_of_classes(model)
+    return fitted._replace(model=model)
+
+
+def _saved_model(options: Namespace, kinds: Sequence[str]) -> "Model":
+    """Its alpha, prior and costs can be changed for the trial, being no part of a tally."""
+    from dataclasses import replace
+
+    from tallybayes.cli.training import learner_for
+    from tallybayes.files.model_file import load
+
+    if kinds or options.family:
+        raise UsageError("a saved model has its kind and families. Leave out --model and --family.")
+    model = load(options.using)
+    asked = learner_for(options, {}, None).settings
+    given = {"alpha": options.alpha, "prior": options.prior, "costs": options.cost or None}
+    changes = {name: getattr(asked, name) for name, value in given.items() if value is not None}
+    asked.check_labels(model.classes)
+    return replace(model, settings=replace(model.settings, **changes))

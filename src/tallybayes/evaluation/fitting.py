@@ -1,0 +1,127 @@
+"""A model for each fold, which has seen nothing of that fold."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from tallybayes._errors import TallybayesError
+from tallybayes._types import Integers
+from tallybayes.columns import Index, Labels, as_column
+from tallybayes.engine import Stream, add_up, blocks, in_threads
+from tallybayes.evaluation.folds import NEVER_HELD_OUT, Dealt, Folds, rows_by_fold
+from tallybayes.families.base import BLOCK_BYTES
+from tallybayes.models import Learner, Ledger, Model, Plan
+
+_MOST_CELLS = 256  # folds times classes, in one tally
+
+
+class Fitted(NamedTuple):
+    """`model` has learnt every row that is trained on. `by_fold` makes each model when asked."""
+
+    model: Model
+    by_fold: Iterable[tuple[int, Model]]
+    is_trained_here: bool = True
+
+    @classmethod
+    def elsewhere(cls, model: Model) -> Self:
+        """A model whose training rows are not at hand, for `Folds.whole`."""
+        return cls(model, [(0, model)], is_trained_here=False)
+
+
+def fit_folds(learner: Learner, folds: Folds) -> Fitted:
+    """In one pass if the model is only a tally. A structure is fitted anew for each fold."""
+    _check_size(folds)
+    if folds.count == 1:
+        model = learner.fit(folds.without(0))
+        return Fitted(model, [(0, model)])
+    if learner.has_structure:
+        models = ((fold, learner.fit(folds.without(fold))) for fold in range(folds.count))
+        return Fitted(learner.fit(folds.source), models)
+    ledgers = _tally_folds(learner, folds)
+    whole = learner.model_of(add_up(ledgers.values()))
+    always = ledgers.pop(NEVER_HELD_OUT, None)
+    sums = _sums_of_others(sorted(ledgers.items()), always)
+    return Fitted(whole, ((fold, learner.model_of(each)) for fold, each in sums))
+
+
+def _check_size(folds: Folds) -> None:
+    """Reads only as far as it must, which is nearly always the first batch."""
+    if folds.count > 1 and folds.source.head().table.n_rows >= folds.count:
+        return
+    rows, found = 0, set[int]()
+    for dealt in folds:
+        rows += len(dealt.folds)
+        found.update(np.unique(dealt.folds).tolist())
+        if len(found) >= max(2, folds.count):
+            return
+    remedy = "Use fewer folds" if folds.count > 1 else "Hold out another share"
+    raise TallybayesError(
+        f"The data has too few rows ({rows:,}) for {folds.method}. {remedy}, or give more rows."
+    )
+
+
+class _ByFold(dict[int, Ledger]):
+    def __add__(self, other: Self) -> "_ByFold":
+        shared = {fold: self[fold] + other[fold] for fold in self.keys() & other.keys()}
+        return _ByFold(self | other | shared)
+
+
+def _tally_folds(learner: Learner, folds: Folds) -> _ByFold:
+    plan = learner.plan(folds.source)
+
+    def tally(dealt: Dealt) -> _ByFold:
+        nonlocal plan
+        plan = plan.decided(plan.matched(dealt.batch.table))
+        labels = dealt.batch.labels()
+        is_coupled = any(group.family.couples_classes for group in plan.groups)
+        if is_coupled or folds.count * len(labels.classes) > _MOST_CELLS:
+            return _apart(plan, dealt, learner.n_jobs)
+        return _together(plan, dealt, labels, learner.n_jobs)
+
+    return add_up(map(tally, folds))
+
+
+def _together(plan: Plan, dealt: Dealt, labels: Labels, n_jobs: int | None) -> _ByFold:
+    """Each class of each fold is tallied as a class of its own, so that no row is copied."""
+    size = len(labels.classes)
+    batch = dealt.batch._replace(target=as_column(dealt.folds * size + labels.codes))
+    ledger = Ledger.of(plan, Stream.of(batch), n_jobs)
+    cells = Index(ledger.classes)
+    return _ByFold(
+        (
+            fold,
+            ledger.select_classes(
+                labels.classes, cells.find(range(fold * size, (fold + 1) * size))
+            ),
+        )
+        for fold in sorted({cell // size for cell in ledger.classes})
+    )
+
+
+def _apart(plan: Plan, dealt: Dealt, n_jobs: int | None) -> _ByFold:
+    def tally(piece: tuple[int, Integers]) -> _ByFold:
+        fold, rows = piece
+        return _ByFold({fold: Ledger.of(plan, Stream.of(dealt.batch.rows(rows)), n_jobs=1)})
+
+    row_bytes = plan.row_bytes(plan.matched(dealt.batch.table))
+    pieces = [
+        (fold, rows[part])
+        for fold, rows in rows_by_fold(dealt.folds).items()
+        for part in blocks(len(rows), row_bytes, BLOCK_BYTES)
+    ]
+    return add_up(in_threads(tally, pieces, n_jobs))
+
+
+def _sums_of_others(
+    ledgers: Sequence[tuple[int, Ledger]], outside: Ledger | None
+) -> Iterator[tuple[int, Ledger]]:
+    """By halving, in k log k additions. Subtracting would leave a fold's rounding behind."""
+    if len(ledgers) == 1:
+        assert outside
+        yield ledgers[0][0], outside
+        return
+    left, right = ledgers[: len(ledgers) // 2], ledgers[len(ledgers) // 2 :]
+    for half, other in ((left, right), (right, left)):
+        others = add_up(filter(None, [outside, *(ledger for _, ledger in other)]))
+        yield from _sums_of_others(half, others)

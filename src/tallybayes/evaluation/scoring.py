@@ -1,0 +1,114 @@
+"""Scoring each fold with the model that has not seen it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import islice
+
+import numpy as np
+
+from tallybayes._types import Floats, Integers
+from tallybayes.columns import Index, Labels, Table
+from tallybayes.engine import blocks, in_threads
+from tallybayes.evaluation.fitting import Fitted
+from tallybayes.evaluation.folds import Dealt, Folds, rows_by_fold
+from tallybayes.evaluation.result import Evaluation
+from tallybayes.evaluation.scoreboard import Scoreboard, Scored
+from tallybayes.families.base import select
+from tallybayes.models import Model
+
+MODELS_PER_PASS = 20  # More folds take more passes, and no more memory.
+
+_BLOCK_BYTES = 8 * 2**20  # A block stays in the cache while each fold's rows are picked from it.
+
+
+def evaluate(
+    fitted: Fitted,
+    folds: Folds,
+    n_jobs: int | None,
+    watch: Callable[[Scored], None] = lambda scored: None,
+) -> Evaluation:
+    """The metrics of the held-out rows. `watch` is shown each block of them."""
+    board = Scoreboard(fitted.model)
+    for scored in held_out(fitted, folds, n_jobs):
+        board.add(scored)
+        watch(scored)
+    return Evaluation(board, folds.method)
+
+
+def held_out(fitted: Fitted, folds: Folds, n_jobs: int | None) -> Iterator[Scored]:
+    """The blocks' held-out rows, with a probability for each class of `fitted.model`.
+
+    The same pass finds the training error.
+    """
+    coming, whole, is_trained = iter(fitted.by_fold), fitted.model, fitted.is_trained_here
+    while models := dict(islice(coming, MODELS_PER_PASS)):
+        _estimate([whole, *models.values()])
+        for dealt in folds:
+            table = whole.plan.matched(dealt.batch.table)
+            row_bytes = whole.plan.row_bytes(table) + 8 * len(whole.classes)
+            job = partial(_score, whole, models, dealt, folds.learnt if is_trained else None)
+            yield from in_threads(job, blocks(table.n_rows, row_bytes, _BLOCK_BYTES), n_jobs)
+        is_trained = False
+
+
+def _estimate(models: Iterable[Model]) -> None:
+    """Before the threads start, so that no two of them both do it."""
+    for model in models:
+        _ = model.scorer
+
+
+def _score(
+    whole: Model,
+    models: dict[int, Model],
+    dealt: Dealt,
+    learnt: Callable[[Integers], slice | Integers] | None,
+    rows: slice,
+) -> Scored:
+    block, folds = dealt.batch.rows(rows), dealt.folds[rows]
+    table, labels = block.table, block.labels()
+    training = np.zeros(2)
+    if learnt:
+        own = learnt(folds)
+        training = _wrong_and_all(whole, table.rows(own), _of_rows(labels, own))
+    by_fold = {fold: part for fold, part in rows_by_fold(folds).items() if fold in models}
+    held = np.concatenate([np.empty(0, np.int64), *by_fold.values()])
+    results = [_judge(whole, models[fold], table.rows(part)) for fold, part in by_fold.items()]
+    nothing = np.empty((0, len(whole.classes))), held[:0]
+    probabilities, decided = map(np.concatenate, zip(nothing, *results, strict=True))
+    start = dealt.start + rows.start
+    return Scored(
+        models,
+        block,
+        start,
+        held,
+        folds[held],
+        _of_rows(labels, held),
+        probabilities,
+        decided,
+        training,
+    )
+
+
+def _judge(whole: Model, model: Model, table: Table) -> tuple[Floats, Integers]:
+    probabilities = model.probabilities(table, n_jobs=1)
+    return widened(probabilities, model.decide(probabilities), model, whole)
+
+
+def widened(
+    probabilities: Floats, decided: Integers, model: Model, whole: Model
+) -> tuple[Floats, Integers]:
+    """A fold's results by the classes of the whole. A class of that fold alone gets 0."""
+    if model.classes == whole.classes:
+        return probabilities, decided
+    probabilities = select(probabilities, Index(model.classes).find(whole.classes), axis=1)
+    return probabilities, Index(whole.classes).find(model.classes)[decided]
+
+
+def _wrong_and_all(model: Model, table: Table, labels: Labels) -> Floats:
+    truth = Index(model.classes).find(labels.classes)[labels.codes]
+    wrong = model.decisions(table, n_jobs=1) != truth
+    return np.array([(labels.weights * wrong).sum(), labels.weights.sum()])
+
+
+def _of_rows(labels: Labels, rows: slice | Integers) -> Labels:
+    return Labels(labels.codes[rows], labels.classes, labels.weights[rows])

@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from tallybayes._warn import warn
 from tallybayes.cli import UsageError
 from tallybayes.cli.terminal import with_progress
 from tallybayes.cli.training import family_for
@@ -21,7 +22,7 @@ from tallybayes.files.formats import Inputs
 from tallybayes.files.kinds import Kind
 from tallybayes.files.labelled import LabelledFiles
 from tallybayes.files.model_columns import ModelColumns, request_for
-from tallybayes.files.part import ReadOptions, counted, match_names, warn
+from tallybayes.files.part import ReadOptions, counted, match_names
 from tallybayes.files.table import count_empty_rows
 from tallybayes.files.unlabelled import COPY, open_unlabelled
 from tallybayes.models import Model

@@ -9,13 +9,14 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from tallybayes._errors import TallybayesError
+from tallybayes._warn import warn
 from tallybayes.cli.data import labelled_data
 from tallybayes.cli.summary import totals
 from tallybayes.cli.terminal import printable, say
 from tallybayes.engine import Source
 from tallybayes.files.model_columns import with_typed_labels
 from tallybayes.files.model_file import load, save
-from tallybayes.files.part import counted, fold, warn
+from tallybayes.files.part import counted, fold
 from tallybayes.files.streams import expand
 from tallybayes.models import Model
 
@@ -25,7 +26,6 @@ def change(
 ) -> None:
     """Apply DATA to the saved MODEL. The file is replaced only if all of it goes well."""
     path = options.model_file
-    Path(path).stat()  # A mistyped name is reported before a lock is made for it.
     with locked(path):
         model = load(path)
         with labelled_data(options, model) as data:
@@ -86,7 +86,7 @@ def check_output(output: str, inputs: Iterable[str]) -> None:
 def locked(model_file: str) -> Iterator[None]:
     """Be the only command that changes a model. The system frees the lock of a killed one."""
     path = Path(model_file).resolve()
-    if path.exists() and not path.is_file():  # such as /dev/null
+    if not path.is_file():  # No command can be changing it.
         yield
         return
     lock = FileLock(path.with_name(f".{path.name[:200]}.lock"))

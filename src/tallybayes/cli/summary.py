@@ -5,10 +5,11 @@ from collections.abc import Collection
 
 import numpy as np
 
+from tallybayes._warn import warn
 from tallybayes.cli.terminal import figure, print_table, printable
 from tallybayes.columns import Kind, Table
 from tallybayes.columns.column import Column
-from tallybayes.files.part import counted, warn
+from tallybayes.files.part import counted
 from tallybayes.models import Model
 
 _MOST_CLASSES = 30

@@ -9,20 +9,15 @@ from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
 
 from tallybayes._errors import TallybayesWarning
+from tallybayes._layout import aligned, escaped
 
 Item = TypeVar("Item")
 _PATIENCE_SECONDS = 1.0
 
 
 def printable(value: object) -> str:
-    r"""Text that stays on its line and in its column, and that a terminal will not act on.
-
-    >>> print(printable("red\t\x1b[31m"))
-    red\t\x1b[31m
-    """
-    text = str(value)
-    if not text.isprintable():
-        text = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+    """Escaped, also where standard output cannot encode a letter."""
+    text = escaped(value)
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
     return text.encode(encoding, "backslashreplace").decode(encoding)
 
@@ -33,25 +28,9 @@ def say(message: object) -> None:
 
 
 def print_table(rows: Iterable[Sequence[object]], align: str = "<", indent: int = 0) -> None:
-    """Rows in columns. `align` has < or > for each column, and its last sign goes for the rest.
-
-    >>> print_table([("class", "rows"), ("企鹅", 5)], "<>")
-    class  rows
-    企鹅      5
-    """
-    from rich.cells import cell_len
-
-    cells = [[printable(cell) for cell in row] for row in rows]
-    widths: dict[int, int] = {}
-    for row in cells:
-        for at, cell in enumerate(row):
-            widths[at] = max(widths.get(at, 0), cell_len(cell))
-    for row in cells:
-        padded = []
-        for at, cell in enumerate(row):
-            gap = " " * (widths[at] - cell_len(cell))
-            padded.append(cell + gap if align[min(at, len(align) - 1)] == "<" else gap + cell)
-        print((" " * indent + "  ".join(padded)).rstrip())
+    """Rows in columns; `align` is as for `aligned`."""
+    for line in aligned(([printable(cell) for cell in row] for row in rows), align):
+        print(" " * indent + line)
 
 
 def figure(number: float) -> str:

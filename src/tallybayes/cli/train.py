@@ -18,18 +18,31 @@ def main(arguments: list[str]) -> int:
     parser.add_training()
     options = parser.parse(arguments)
 
+    from contextlib import ExitStack
     from dataclasses import replace
+    from pathlib import Path
 
     from tallybayes.cli import saved, summary
     from tallybayes.cli.data import labelled_data
     from tallybayes.cli.training import learner_for
+    from tallybayes.engine import Source
     from tallybayes.files.model_columns import with_typed_labels
     from tallybayes.files.model_file import save
 
     saved.check_output(options.output, options.data)
-    with labelled_data(options) as data:
+    if options.scheduler:  # Workers have folders of their own to start from.
+        options.data = [
+            name if name == "-" else str(Path(name).absolute()) for name in options.data
+        ]
+    with labelled_data(options) as data, ExitStack() as cluster:
         learner = learner_for(options, data.families, options.model)
-        source = data.source(once=not learner.has_structure)
+        if options.scheduler:
+            from tallybayes.engine.cluster import Partitions, connected
+
+            source: Source = Partitions(data.partitions())
+            cluster.enter_context(connected(options.scheduler))
+        else:
+            source = data.source(once=not learner.has_structure)
         summary.warn_of_ids(source.head().table, data.families)
         model = with_typed_labels(learner.fit(source), is_new=True)
     model = replace(model, target=data.files.target, weight=data.files.weight)
@@ -38,5 +51,5 @@ def main(arguments: list[str]) -> int:
     with saved.locked(options.output):
         save(model, options.output)
     left_out = [*data.ignored, *data.files.left_out]
-    summary.print_training(model, data.files.rows, left_out, options.output)
+    summary.print_training(model, source.n_rows, left_out, options.output)
     return 0

@@ -1,10 +1,10 @@
 """Finding a model's columns in a new table."""
 
-import warnings
 from difflib import get_close_matches
 
-from tallybayes._errors import TallybayesError, TallybayesWarning, suggest
+from tallybayes._errors import TallybayesError, suggest
 from tallybayes._types import Names
+from tallybayes._warn import warn
 from tallybayes.columns.table import Table
 
 
@@ -42,9 +42,5 @@ def _by_position(table: Table, names: Names, used: Names) -> Table:
             "Pass the columns that the model was trained on."
         )
     if width > 1 and not isinstance(names, range):
-        warnings.warn(
-            "X has no column names, so its columns are taken in the order of training.",
-            TallybayesWarning,
-            stacklevel=2,
-        )
+        warn("X has no column names, so its columns are taken in the order of training.")
     return table.renamed(names if width == len(names) else used)

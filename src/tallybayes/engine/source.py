@@ -13,8 +13,12 @@ from tallybayes._types import Floats
 from tallybayes.columns import Batch
 from tallybayes.engine.threads import Summand, add_up
 
+NO_ROWS = "The data has no rows (0 samples). Give at least one."
+
 
 class Source(ABC):
+    n_rows = 0  # of the latest whole pass
+
     @abstractmethod
     def head(self) -> Batch:
         """The first batch that has rows."""
@@ -50,7 +54,7 @@ class Stream(Source):
             batches = (batch for batch in self._open_batches() if batch.table.n_rows)
             first = next(batches, None)
             if first is None:
-                raise TallybayesError("The data has no rows (0 samples). Give at least one.")
+                raise TallybayesError(NO_ROWS)
             self._started = first, batches
         return self._started[0]
 
@@ -61,7 +65,13 @@ class Stream(Source):
         return chain(iter([first]), rest)
 
     def total(self, job: Callable[[int, Batch], Summand]) -> Summand:
-        return add_up(job(number, batch) for number, batch in enumerate(self))
+        def results() -> Iterator[Summand]:
+            self.n_rows = 0
+            for number, batch in enumerate(self):
+                self.n_rows += batch.table.n_rows
+                yield job(number, batch)
+
+        return add_up(results())
 
 
 @dataclass(frozen=True)

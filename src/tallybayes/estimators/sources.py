@@ -1,15 +1,57 @@
 """The arguments of `fit`, as a source of labelled rows."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from tallybayes.columns import Batch
+from tallybayes._errors import TallybayesError, suggest
+from tallybayes.columns import Batch, as_table, compact
+from tallybayes.columns.frame import Frame
 from tallybayes.engine import Source, Stream
+
+_CELLS_IN_A_BATCH = 2_000_000
 
 
 def as_source(X: Any, y: Any, sample_weight: Any = None) -> Source:
-    return Stream.of(Batch.of(X, y, sample_weight))
+    """`y` and `sample_weight` may each be the name of a column of X."""
+    if is_dask(X):
+        from tallybayes.estimators.distributed import as_partitions
+
+        return as_partitions(as_batch, X, y, sample_weight)
+    if not hasattr(X, "collect_batches"):
+        return Stream.of(as_batch(X, y, sample_weight))
+    if not isinstance(y, str) or not isinstance(sample_weight, str | None):
+        raise TallybayesError(
+            "A LazyFrame is read in batches, so its labels and weights must be among its columns. "
+            "Pass their names, as in fit(frame, 'target')."
+        )
+
+    def batches() -> Iterator[Batch]:
+        n_rows = 1 + _CELLS_IN_A_BATCH // max(20, len(X.collect_schema()))
+        return (as_batch(frame, y, sample_weight) for frame in X.collect_batches(chunk_size=n_rows))
+
+    return Stream(batches)
+
+
+def as_batch(X: Any, y: Any, sample_weight: Any) -> Batch:
+    named = [each for each in (y, sample_weight) if isinstance(each, str)]
+    if not named:
+        return Batch.of(X, y, sample_weight)
+    table = as_table(X)
+    for name in named:
+        if name not in table.names:
+            raise TallybayesError(f"There is no column {name!r}. {suggest(name, table.names)}")
+    rest = compact([name for name in table.names if name not in named])
+    if isinstance(sample_weight, str):
+        sample_weight = table.column(sample_weight).numbers(sample_weight)
+    features = Frame(rest, table.n_rows, table.column, table.has_optional_columns)
+    return Batch.of(features, table.column(y) if isinstance(y, str) else y, sample_weight)
+
+
+def is_dask(data: Any) -> bool:
+    return hasattr(type(data), "__dask_graph__") and hasattr(data, "to_delayed")
 
 
 def name_of(column: Any) -> str | None:
-    name = getattr(column, "name", column)
+    """Of a column, or given for one. A Dask array's name is only its key in the graph."""
+    name = None if hasattr(column, "numblocks") else getattr(column, "name", column)
     return name if isinstance(name, str) and name else None

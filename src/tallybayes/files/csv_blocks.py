@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,8 @@ import polars as pl
 from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_RECORD_BYTES
 from tallybayes._types import Array
-from tallybayes.files.part import too_many_cells, warn
+from tallybayes._warn import warn
+from tallybayes.files.part import too_many_cells
 from tallybayes.files.streams import too_long
 
 _QUOTE, _LINE_FEED, _SPACE, _TAB = b'"\n \t'
@@ -39,8 +40,8 @@ class BlockParser:
         self._warned = False
         self.is_tidy = False
 
-    def feed(self, piece: bytes, numbers: Collection[int]) -> pl.DataFrame:
-        """The next rows. The columns at the positions `numbers` may come as Float64."""
+    def feed(self, piece: bytes, numbers: Mapping[int, pl.DataType]) -> pl.DataFrame:
+        """The next rows. The columns at the positions `numbers` may come in the given types."""
         data = self._pending + piece
         frame, used = self._parse_regular(data, numbers) or self._parse_any(data)
         if frame.height and used > MAX_RECORD_BYTES:
@@ -61,7 +62,7 @@ class BlockParser:
         return frame
 
     def _parse_regular(
-        self, data: bytes, numbers: Collection[int]
+        self, data: bytes, numbers: Mapping[int, pl.DataType]
     ) -> tuple[pl.DataFrame, int] | None:
         """The whole rows in `data` and the bytes that they take, unless a row is irregular."""
         codes = np.frombuffer(data, np.uint8)
@@ -76,7 +77,7 @@ class BlockParser:
             end = data.rfind(b"\n", 0, quotes[before - 1])
         if end < 0:
             return pl.DataFrame(), 0
-        frame = self._read(memoryview(data)[: end + 1], numbers)
+        frame = self._read(data[: end + 1], numbers)
         if frame is None or any(spare.count() for spare in frame.get_columns()[self._width :]):
             return None
         if frame.to_series(self._width - 1).has_nulls():  # Polars pads short rows with nulls.
@@ -88,16 +89,12 @@ class BlockParser:
         self.is_tidy = data.isascii() and not has_empty_quotes and not self._has_padding(data)
         return frame, end + 1
 
-    def _read(self, rows: memoryview, numbers: Collection[int]) -> pl.DataFrame | None:
-        schema = {
-            str(at): pl.Float64 if at in numbers else pl.String for at in range(self._padded_width)
-        }
-        # A header of our own keeps Polars from judging the width, or the format, by the first row.
-        text = b"".join([self._separator.join(schema).encode(), b"\n", rows])
+    def _read(self, rows: bytes, numbers: Mapping[int, pl.DataType]) -> pl.DataFrame | None:
+        schema = {str(at): numbers.get(at, pl.String()) for at in range(self._padded_width)}
         try:
-            return pl.read_csv(text, separator=self._separator, schema=schema)
-        except pl.exceptions.PolarsError:
-            return self._read(rows, ()) if numbers else None
+            return pl.read_csv(rows, has_header=False, separator=self._separator, schema=schema)
+        except (pl.exceptions.PolarsError, OSError):  # The latter if it takes the text for packed.
+            return self._read(rows, {}) if numbers else None
 
     def _at_edge(self, codes: Array, places: Array) -> Array:
         """Whether each place lies just outside a cell's text."""

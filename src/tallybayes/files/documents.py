@@ -8,8 +8,10 @@ import polars as pl
 
 from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_RECORD_BYTES
+from tallybayes._warn import warn
 from tallybayes.files import streams
-from tallybayes.files.part import Part, counted, listed, warn
+from tallybayes.files.decoding import guess_encoding, is_ascii, undecodable
+from tallybayes.files.part import Part, counted, listed
 
 TEXT, LABEL = "text", "label"
 _BLOCK_DOCUMENTS = 10_000
@@ -67,7 +69,7 @@ class Documents(Part):
                 try:
                     yield name, data.decode(encoding).removeprefix("\ufeff"), label
                 except UnicodeError as error:
-                    raise streams.undecodable(name, encoding, error) from None
+                    raise undecodable(name, encoding, error) from None
         for encoding, names in by_encoding.items():
             if encoding is None:
                 warn(f"skipped {counted(len(names), 'binary file')}: {listed(names, 3)}")
@@ -80,9 +82,9 @@ class Documents(Part):
     def _encoding_of(self, data: bytes) -> str | None:
         if data.startswith(_BINARY_STARTS):
             return None
-        if streams.is_ascii(data):
+        if is_ascii(data):
             return self._encoding or "utf-8"
-        guess = streams.guess_encoding(data)
+        guess = guess_encoding(data)
         return guess and (self._encoding or guess)
 
 
@@ -130,7 +132,7 @@ def _content(stream: streams.Stream) -> bytes:
         pieces.append(piece)
         size += len(piece)
         if size > MAX_RECORD_BYTES:
-            if pieces[0].startswith(_BINARY_STARTS) or not streams.guess_encoding(pieces[0]):
+            if pieces[0].startswith(_BINARY_STARTS) or not guess_encoding(pieces[0]):
                 return pieces[0]
             raise streams.too_long(stream.name)
     return b"".join(pieces)

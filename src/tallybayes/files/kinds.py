@@ -4,8 +4,8 @@ from enum import Enum, auto
 
 import polars as pl
 
+from tallybayes._warn import warn
 from tallybayes.files.numbers import is_missing, readings
-from tallybayes.files.part import warn
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY, _YEAR = r"(0?[1-9]|[12]\d|3[01])", r"(1[89]|2[01])\d\d"

@@ -9,12 +9,14 @@ import polars as pl
 
 from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_CLASSES
+from tallybayes._warn import warn
+from tallybayes.columns import as_column
 from tallybayes.files import documents
 from tallybayes.files.cells import Column
 from tallybayes.files.formats import Inputs
 from tallybayes.files.kinds import Kind
 from tallybayes.files.numbers import readings
-from tallybayes.files.part import Part, counted, listed, match_names, warn
+from tallybayes.files.part import Part, counted, listed, match_names
 from tallybayes.files.table import FileTable, count_empty_rows, find_columns
 
 _LEFT_OUT = {
@@ -77,11 +79,12 @@ class LabelledFiles:
         labels: dict[str, None] = {}
         rows = skipped = 0
         for frame in self.table.frames():
+            self._check_weights(frame)
             if frame[self.target].has_nulls():
                 unlabelled = frame.filter(frame[self.target].is_null())
                 skipped += unlabelled.height - count_empty_rows(unlabelled)
                 frame = frame.filter(frame[self.target].is_not_null())
-            found = frame[self.target].unique(maintain_order=True).cast(pl.String)
+            found = pl.Series(as_column(frame[self.target]).levels().values, dtype=pl.String)
             if not labels.keys() >= set(found):
                 labels |= dict.fromkeys(found)
                 self._check_labels(found, len(labels))
@@ -97,6 +100,16 @@ class LabelledFiles:
         if skipped:
             warn(f"skipped {counted(skipped, 'row')} with no label in {self.target!r}")
         _warn_of_near_twins(labels)
+
+    def _check_weights(self, frame: pl.DataFrame) -> None:
+        if self.weight is None:
+            return
+        unusable = (frame[self.weight] < 0).fill_null(True) & frame[self.target].is_not_null()
+        for index in unusable.arg_true().head(1):
+            raise TallybayesError(
+                f"{self.table.place_of(index)}, column {self.weight!r}: the weight is missing "
+                "or negative. Give each row a weight of 0 or more."
+            )
 
     def _check_labels(self, labels: pl.Series, count: int) -> None:
         remedy = "Choose a column of classes as --target, or cut this one into ranges."

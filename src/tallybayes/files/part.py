@@ -1,16 +1,17 @@
 """What every file format gives: named columns of cells as typed, a bounded block at a time."""
 
 import unicodedata
-import warnings
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 
 import polars as pl
 
-from tallybayes._errors import TallybayesError, TallybayesWarning
+from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_COLUMNS
+from tallybayes._warn import warn
 
 HEAD_ROWS = 200
 
@@ -37,8 +38,8 @@ class Part(ABC):
     usual_decimal: str | None = "."
     # Two hints for speed. The reader sets the first if no cell of its latest block needs tidying.
     is_tidy = False
-    # Its consumer sets the second: columns of plain numbers, which may come as Float64.
-    plain_numbers: Collection[str] = ()
+    # Its consumer sets the second: columns of plain numbers, which may come in these types.
+    plain_numbers: Mapping[str, pl.DataType] = MappingProxyType({})
 
     @abstractmethod
     def frames(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
@@ -47,11 +48,6 @@ class Part(ABC):
     @abstractmethod
     def share_read(self) -> float | None:
         """How far the current pass has come, from 0 to 1, if that can be known."""
-
-
-def warn(message: str) -> None:
-    """Tell of something that was read, but perhaps not as its owner meant."""
-    warnings.warn(message, TallybayesWarning, stacklevel=2)
 
 
 def listed(names: Iterable[object], most: int = 5) -> str:

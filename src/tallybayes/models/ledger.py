@@ -37,11 +37,12 @@ class Ledger(Record):
         def tally_batch(_: int, batch: Batch) -> Any:
             nonlocal plan
             batch = batch._replace(table=plan.matched(batch.table))
-            plan = plan.decided(batch.table)
-            parts = _blocks(plan, batch)
-            return add_up(
-                in_threads(lambda rows: cls._of_block(plan, batch.rows(rows)), parts, n_jobs)
-            )
+            plan = decided = plan.decided(batch.table)  # Other threads may share `plan`.
+
+            def tally_block(rows: slice) -> "Ledger":
+                return cls._of_block(decided, batch.rows(rows))
+
+            return add_up(in_threads(tally_block, _blocks(decided, batch), n_jobs))
 
         return source.total(tally_batch)
 

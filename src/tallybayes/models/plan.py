@@ -1,14 +1,14 @@
 """Which columns are tallied together, and by which family."""
 
-import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
-from tallybayes._errors import TallybayesError, TallybayesWarning, suggest
+from tallybayes._errors import TallybayesError, suggest
 from tallybayes._record import Record
 from tallybayes._types import Name, Names, Value
+from tallybayes._warn import warn
 from tallybayes.columns import Kind, Table, compact
 from tallybayes.columns.matching import matched
 from tallybayes.families import DEFAULTS, IGNORE, as_family
@@ -73,6 +73,8 @@ class Plan(Record):
 
     def decided(self, table: Table) -> Self:
         """With a family for each undecided column in which this table has values."""
+        if self.bias:  # Weights were fitted to the columns that there were, so no other can join.
+            return self
         plan = self
         if table.has_optional_columns and (new := _without(table.names, self.names)):
             plan = replace(self, names=(*self.names, *new), undecided=(*self.undecided, *new))
@@ -81,11 +83,9 @@ class Plan(Record):
         absent = _without(plan.undecided, table.names)
         kinds = table.kinds(_without(plan.undecided, absent))
         for name in kinds.get(Kind.DATE, ()):
-            warnings.warn(
+            warn(
                 f"Column {name!r} holds dates, and is left out. To use it, derive a column such as "
-                "the month or the weekday, or give it a family.",
-                TallybayesWarning,
-                stacklevel=2,
+                "the month or the weekday, or give it a family."
             )
         plan = replace(plan, undecided=compact([*absent, *kinds.pop(Kind.EMPTY, ())]))
         return plan._adding((as_family(DEFAULTS[kind]), names) for kind, names in kinds.items())

@@ -1,0 +1,46 @@
+"""`tallybayes report`: an evaluation with its plots, as one HTML file."""
+
+from pathlib import Path
+
+from tallybayes.cli.options import Parser
+from tallybayes.cli.terminal import printable
+from tallybayes.cli.trials import add_method, opened_trials
+
+
+def main(arguments: list[str]) -> int:
+    """Run the command."""
+    parser = Parser(
+        "report",
+        "Evaluate a model, and write the metrics, plots and worst mistakes as one HTML file\n"
+        "that works offline. It needs the extra: pip install 'tallybayes[report]'.",
+        "penguins.csv --target species -o report.html",
+        "reviews/ --model auto -o report.html",
+    )
+    parser.add_labelled_data()
+    parser.add_argument("-o", "--output", required=True, metavar="FILE", help="the page to write")
+    add_method(parser)
+    parser.add_training()
+    options = parser.parse(arguments)
+
+    from tallybayes.cli.saved import check_output
+    from tallybayes.files.atomic import replacing
+    from tallybayes.report.page import render
+
+    check_output(options.output, [*options.data, *filter(None, [options.using])])
+    with opened_trials(options, [options.model] if options.model else [], once=False) as trials:
+        page = render(
+            next(trials.fitted),
+            trials.folds,
+            trials.data.files.target,
+            ", ".join(map(_name, options.data)),
+            options.jobs,
+        )
+    with replacing(options.output) as file:
+        file.write(page.encode())
+    print(f"Wrote {printable(options.output)}.")
+    return 0
+
+
+def _name(path: str) -> str:
+    """Without its folders, which the page's readers need not learn."""
+    return "standard input" if path == "-" else Path(path).absolute().name

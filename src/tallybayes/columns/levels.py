@@ -37,11 +37,12 @@ def factorize(array: Array) -> Levels:
 
 def merge_equal(codes: Integers, values: Sequence[Value]) -> Levels:
     """Join the codes whose values are equal, and mark those whose value is None as missing."""
-    known: dict[Value, int] = {}
-    renumbered = [-1 if v is None else known.setdefault(v, len(known)) for v in values]
+    known = [value for value in dict.fromkeys(values) if value is not None]
     if len(known) == len(values):
         return Levels(codes, values)
-    return Levels(np.array([*renumbered, -1], np.int64)[codes], list(known))
+    positions = {None: -1, **{value: at for at, value in enumerate(known)}}
+    renumbered = np.fromiter(map(positions.__getitem__, [*values, None]), np.int64)
+    return Levels(renumbered[codes], known)
 
 
 def _as_words(array: Array) -> Array:

@@ -21,6 +21,8 @@ PROSE = {
     "headlines": ["Bank Raises Rates For Third Time", "Storm Closes Schools Across The North"],
     "long and repeated": [" ".join(COMMENTS), " ".join(COMMENTS[::-1])] * 20,
     "chinese titles": ["考研报名今起开始", "楼市成交量回落", "国足客场告负"],
+    "words with digits": ["mp3 ps5 win11", "w12 w7 w40 w3"],
+    "words as numbers": ["57 44 66 56 2 3 3 37 5 41 9", "55 26 58 23 56 31 6 27 6 21"],
     "japanese": ["とても美味しかったです", "配達が遅すぎました"],
     "thai": ["อาหารอร่อยมากและส่งเร็ว", "รอนานเกินไปไม่ประทับใจ"],
     "hindi": ["खाना बहुत अच्छा था", "सेवा बहुत धीमी थी"],
@@ -33,6 +35,7 @@ CATEGORIES = {
     "chinese occupations": ["护士", "农夫", "建筑工人", "教师"],
     "identifiers": ["3f2a-77bc-90de-aa41", "INV 2024 A17 0001", "STON/O2. 3101282"],
     "addresses": ["12 High Street, Little Stoke", "7 Rue de la Paix"],
+    "telephone numbers": ["+33 1 23 45 67 89", "+44 20 7946 0958"],
     "links": ["https://example.com/a/long/path-of-words", "some.one@example.com"],
     "times": ["Mon 3 Jun 2024 10:00 UTC", "Tue 4 Jun 2024 11:30 UTC"],
 }

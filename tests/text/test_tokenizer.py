@@ -120,3 +120,8 @@ def test_a_stop_word_of_two_characters_leaves_each_character():
 def test_the_tokens_of_a_users_tokenizer_are_used_as_they_are():
     found = features(["A|b.c||中文", ""], ngrams=2, split=lambda text: text.split("|"))
     assert found == [["A", "b.c", "A b.c", "中文", "b.c 中文"], []]
+
+
+def test_long_text_is_normalised_like_short_text():
+    assert features(["Cafe\u0301s " * 1000]) == [["cafés"] * 1000]
+    assert len(features(["a" + "\u0301\u0323" * 100_000 + " b"])[0]) == 2

@@ -21,7 +21,7 @@ def test_growing_numbers_strings_as_a_dict_does():
 
 @pytest.mark.parametrize("stem", ["", "sixteen_letters_in_common_"])
 def test_words_with_one_hash_stay_apart(stem):
-    letters = np.random.default_rng(0).integers(97, 123, (300_000, 8), np.uint8)
+    letters = np.random.default_rng(0).integers(97, 123, (450_000, 8), np.uint8)
     words = [stem + word.decode() for word in np.unique(letters.view("S8")).tolist()]
     hashes = hashes_of(Spans.of(words))
     order = np.argsort(hashes)

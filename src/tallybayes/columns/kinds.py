@@ -25,7 +25,8 @@ _WORDS_IF_REPEATED = 12  # The answers of a questionnaire run to ten.
 # Where a script has no spaces, a word is about two characters of these, or five of those.
 _DENSE_SCRIPT = r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"  # Han, kana, Hangul
 _LOOSE_SCRIPT = r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]"  # Thai and its neighbours
-_LETTER, _DIGIT = re.compile(r"[^\W\d_]"), re.compile(r"\d")
+_LETTER = re.compile(r"[^\W\d_]")
+_CODE = re.compile(r"^(?![a-z]+\d+$).*\d")  # It has a digit, and is no word like "mp3".
 
 
 def kind_of_strings(sample: Sequence[str]) -> Kind:
@@ -53,10 +54,12 @@ def kind_of_strings(sample: Sequence[str]) -> Kind:
 
 
 def _count_words(text: str) -> tuple[float, int]:
-    """About how many words there are, and how many have a capital. A code is no word."""
+    """About how many words there are, and how many have a capital. A number or code is a third."""
     dense = loose = 0
     if not text.isascii():
         text, dense = re.subn(_DENSE_SCRIPT, " ", text)
         text, loose = re.subn(_LOOSE_SCRIPT, " ", text)
-    words = [piece for piece in text.split() if _LETTER.search(piece) and not _DIGIT.search(piece)]
-    return len(words) + dense / 2 + loose / 5, sum(word != word.lower() for word in words)
+    pieces = text.split()
+    words = [piece for piece in pieces if _LETTER.search(piece) and not _CODE.search(piece)]
+    length = len(words) + (len(pieces) - len(words)) / 3 + dense / 2 + loose / 5
+    return length, sum(word != word.lower() for word in words)

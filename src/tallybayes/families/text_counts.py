@@ -72,7 +72,7 @@ class WordCounts(Tally):
             return self
         # Neither rounding nor the order of learning may break a tie, so the spelling's hash does.
         ranks = self.totals().astype(np.float32).view(np.uint32).astype(np.uint64) << 32
-        ranks |= hashes_of(self.vocabulary.spans)
+        ranks |= hashes_of(self.vocabulary.spans, seed=0)
         kept = np.zeros(len(ranks), np.bool_)
         kept[np.argpartition(ranks, -size)[-size:]] = True
         return self._keeping(kept)

@@ -32,11 +32,9 @@ class WeightedText(Text):
 
     def tally(self, block: Table, columns: Names, labels: Labels) -> WordCounts:
         texts = texts_to_learn(block, columns, labels)
-        return self.count(Reading.of(tokenizer_of(self), texts, once=True), labels)
-
-    def count(self, reading: Reading, labels: Labels) -> WordCounts:
-        bags = reading.bags.at_unit_length(self.idf_of(reading.vocabulary))
-        return WordCounts.of(replace(reading, bags=bags), labels, tokenizer_of(self).name, True)
+        tokenizer = tokenizer_of(self)
+        reading = self.weighed(Reading.of(tokenizer, texts, once=True))
+        return WordCounts.of(reading, labels, tokenizer.name, once=True)
 
     def estimate(self, tally: WordCounts, columns: Names, alpha: float) -> WordEvidence:
         def mixed_log(count: Floats, k: float) -> Floats:
@@ -61,6 +59,9 @@ class WeightedText(Text):
         require_array(self.alphas, (len(self.alphas),))
         require_array(self.weights, self.alphas.shape)
         require(self.alphas.all(), "the smoothing of text")
+
+    def weighed(self, reading: Reading) -> Reading:
+        return replace(reading, bags=reading.bags.at_unit_length(self.idf_of(reading.vocabulary)))
 
     def idf_of(self, words: Vocabulary) -> Floats:
         return self.idf.take(self.repeated.find(words.spans))

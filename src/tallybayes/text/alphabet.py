@@ -30,6 +30,9 @@ _END_OF_LETTERS = 0x40000
 # Soft hyphens, joiners, direction marks and variation selectors change how a word is drawn.
 _INVISIBLE = re.compile("[\xad\u200c-\u200f\u2060\ufe00-\ufe0f\ufeff\U000e0100-\U000e01ef]")
 
+# Normalising is quadratic in a run of marks, so it is done in stretches, cut at a space if any.
+_STRETCH = re.compile(r".{1,500}\S{0,100}", re.DOTALL)
+
 
 def normalise(text: str) -> str:
     """NFKC with the case folded, and without invisible characters.
@@ -37,10 +40,11 @@ def normalise(text: str) -> str:
     >>> normalise("Ｓtraße ﬁn")
     'strasse fin'
     """
+    stretches = _STRETCH.findall(_INVISIBLE.sub("", text))
     # Folding between the two halves of NFKC leaves the result composed, and lets the second
     # half skip text with nothing to compose: on Chinese it is several times faster than one call.
-    decomposed = unicodedata.normalize("NFKD", _INVISIBLE.sub("", text))
-    return unicodedata.normalize("NFC", decomposed.casefold())
+    folded = (unicodedata.normalize("NFKD", stretch).casefold() for stretch in stretches)
+    return "".join([unicodedata.normalize("NFC", stretch) for stretch in folded])
 
 
 @cache

@@ -78,7 +78,8 @@ class Bags(Record):
         return Bags(offsets_of(kept)[self.offsets], self.numbers[kept], self.amounts[kept])
 
     def rows(self, chosen: slice) -> "Bags":
-        offsets = self.offsets[chosen.start : chosen.stop + 1]
+        start, stop, _ = chosen.indices(len(self))
+        offsets = self.offsets[start : stop + 1]
         entries = slice(offsets[0], offsets[-1])
         return Bags(offsets - offsets[0], self.numbers[entries], self.amounts[entries])
 
@@ -87,7 +88,8 @@ class Bags(Record):
         sizes = np.append(np.diff(self.offsets), 0)[chosen]
         offsets = offsets_of(sizes)
         entries = np.arange(offsets[-1]) + np.repeat(self.offsets[chosen] - offsets[:-1], sizes)
-        return Bags(offsets, self.numbers[entries], self.amounts[entries])
+        amounts = self.amounts[entries] if len(self.amounts) else ONES
+        return Bags(offsets, self.numbers[entries], amounts)
 
     def known(self, width: int, once: bool) -> "Bags":
         """Documents without features numbered `width`; with `once`, without repeats too."""

@@ -5,6 +5,8 @@ The hash only saves work: a match is always confirmed against the spelling, so t
 share a number. String number j is spelt `known[bounds[j]:bounds[j + 1]]`.
 """
 
+import os
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -21,12 +23,14 @@ _FIRST_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
 _AHEAD = 32
+# So that no document can be written to fill one stretch of the table. No result depends on it.
+_SEED = int.from_bytes(os.urandom(7))
 
 
-def hashes_of(spans: Spans) -> Hashes:
-    """32 bits that depend on the spelling alone."""
+def hashes_of(spans: Spans, seed: int = _SEED) -> Hashes:
+    """32 bits that depend on the spelling and the seed alone."""
     hashes = np.empty(len(spans), np.uint32)
-    _hash(spans.text, spans.starts, spans.ends, hashes)
+    _hash(spans.text, spans.starts, spans.ends, seed, hashes)
     return hashes
 
 
@@ -67,10 +71,10 @@ def _number_in(entry: np.uint64) -> int:
 
 
 @kernel
-def _hash(text: Bytes, starts: Positions, ends: Positions, hashes: Hashes) -> None:
+def _hash(text: Bytes, starts: Positions, ends: Positions, seed: int, hashes: Hashes) -> None:
     for span in range(len(starts)):
         position, end = signed(starts[span]), signed(ends[span])
-        state = np.uint64(end - position) * _ODD
+        state = np.uint64(seed + end - position) * _ODD
         while position < end:
             low, high = _sixteen(text, position, end - position)
             state = (state ^ low) * _ODD

@@ -97,10 +97,7 @@ class Ledger(Record):
             require(isinstance(group.family, Family) and isinstance(tally, Tally), "a group")
             tally.check(len(self.classes), len(group.columns))
             group.family.check(tally, len(group.columns))
-            require(
-                group.columns == self.plan.names or {*group.columns} <= {*self.plan.names},
-                "the list of columns",
-            )
+        self.plan.check()
 
     def _aligned(self, other: Self) -> tuple[Plan, Self, Self]:
         plan = self.plan.merged(other.plan)

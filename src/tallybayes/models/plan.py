@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import isfinite
 from typing import Any, Self
 
 from tallybayes._errors import TallybayesError, suggest
-from tallybayes._record import Record
+from tallybayes._limits import MAX_COLUMNS
+from tallybayes._record import Record, require
 from tallybayes._types import Name, Names, Value
 from tallybayes._warn import warn
 from tallybayes.columns import Kind, Table, compact
@@ -35,6 +37,7 @@ class Plan(Record):
     groups: tuple[Group, ...]
     undecided: Names = ()
     bias: tuple[tuple[Value, float], ...] = ()  # added to a class's log prior
+    open_ended: bool = False  # as with dicts, a column not yet named is one that was empty
 
     @classmethod
     def of(cls, table: Table, families: Any = None) -> Self:
@@ -50,8 +53,8 @@ class Plan(Record):
         rest = (
             compact([name for name in table.names if name not in given]) if given else table.names
         )
-        plan = cls(table.names, (), rest)._adding((each, (name,)) for name, each in given.items())
-        return plan.decided(table)
+        plan = cls(table.names, (), rest, open_ended=table.has_optional_columns)
+        return plan._adding((each, (name,)) for name, each in given.items()).decided(table)
 
     @cached_property
     def used(self) -> Names:
@@ -76,7 +79,11 @@ class Plan(Record):
         if self.bias:  # Weights were fitted to the columns that there were, so no other can join.
             return self
         plan = self
-        if table.has_optional_columns and (new := _without(table.names, self.names)):
+        if (
+            self.open_ended
+            and table.has_optional_columns
+            and (new := _without(table.names, self.names))
+        ):
             plan = replace(self, names=(*self.names, *new), undecided=(*self.undecided, *new))
         if not plan.undecided:
             return plan
@@ -97,7 +104,7 @@ class Plan(Record):
         if self.bias != other.bias:
             raise _unmergeable("their structures differ, as each was fitted to its own rows")
         mine, theirs = self.family_of(), other.family_of()
-        open_in_one = {*self.undecided, *other.undecided}
+        open_in_one = {*self._open_among(other.names), *other._open_among(self.names)}
         for name in (*self.used, *other.used):
             if name not in open_in_one and mine.get(name) != theirs.get(name):
                 raise _unmergeable(self._difference(other, name))
@@ -110,6 +117,21 @@ class Plan(Record):
         """About how much memory the families read for each row."""
         dense = sum(len(g.columns) for g in self.groups if not g.family.reads_sparse)
         return table.row_bytes(self.used) + 8 * dense * table.is_sparse
+
+    def check(self) -> None:
+        """Reject a plan from a damaged file."""
+        lists = [self.names, self.undecided, *(group.columns for group in self.groups)]
+        require(all(isinstance(each, tuple | range) for each in lists), "a list of columns")
+        n_used = sum(len(group.columns) for group in self.groups)
+        n_left_out = len(self.names) - n_used - len(self.undecided)
+        require(0 <= n_left_out <= 10 * MAX_COLUMNS, "the number of columns")
+        require(len(self.undecided) <= 10 * MAX_COLUMNS, "the number of columns")
+        require(not any(_without(each, self.names) for each in lists[1:]), "a list of columns")
+        require(all(isfinite(bias) for _, bias in self.bias), "a bias")
+
+    def _open_among(self, names: Names) -> Names:
+        """The columns that may yet take any family."""
+        return (*self.undecided, *(_without(names, self.names) if self.open_ended else ()))
 
     def _adding(self, chosen: Iterable[tuple[Family[Any] | None, Names]]) -> Self:
         """With these columns put into groups, each beside the others of its family."""

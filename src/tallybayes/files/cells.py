@@ -29,9 +29,9 @@ class Converter:
         self._part, self._columns = part, columns
         self._marks = DecimalMarks(decimal, part.usual_decimal)
         self._rows_done = 0
-        self._plain: set[str] = set()
+        self._plain: dict[str, pl.DataType] = {}
         self._as_typed = {c.name for c in columns.values() if c.kind is not Kind.NUMBER}
-        part.plain_numbers = ()
+        part.plain_numbers = self._plain
 
     def convert(self, frame: pl.DataFrame) -> pl.DataFrame:
         """The next block, typed."""
@@ -45,7 +45,6 @@ class Converter:
             for name, column in self._columns.items()
         }
         self._rows_done += frame.height
-        self._part.plain_numbers = self._plain - self._as_typed
         return pl.DataFrame(typed)
 
     def _look_for_mark(self, cells: pl.Series) -> None:
@@ -81,10 +80,11 @@ class Converter:
             return cells.dt.total_microseconds() / 1e6
         if cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null):
             numbers = cells.cast(pl.Float64)
-            if isfinite(numbers.sum()):
+            if cells.dtype.is_integer() or isfinite(numbers.sum()):
                 return numbers
-            self._refuse(cells, numbers.is_infinite(), "is not a finite number. Empty the cell")
+            self._refuse(cells, numbers.is_infinite(), "is not finite. Correct or empty the cell")
             return numbers.fill_nan(None)
+        self._plain.pop(cells.name, None)
         cells = cells.cast(pl.String)
         numbers = cells.cast(pl.Float64, strict=False)
         is_plain = numbers.is_finite()
@@ -92,10 +92,13 @@ class Converter:
         if not point_is_sure:
             is_plain &= ~cells.str.contains(".", literal=True)
         if is_plain.sum() + cells.null_count() == len(cells):
-            if point_is_sure:
-                self._plain.add(cells.name)
+            if cells.name in self._as_typed:
+                return numbers
+            if cells.cast(pl.Int64, strict=False).null_count() == cells.null_count():
+                self._plain[cells.name] = pl.Int64()
+            elif point_is_sure:
+                self._plain[cells.name] = pl.Float64()
             return numbers
-        self._plain.discard(cells.name)
         if not is_plain.any() and cells.str.contains(r"(?i)^\s*(true|false)\s*$").any():
             return self._truths(cells).cast(pl.Float64)
         rows = (~is_plain.fill_null(False) & cells.is_not_null()).arg_true()

@@ -21,6 +21,7 @@ from tallybayes.files.part import (
 )
 
 _SEPARATORS = ",;\t|"
+_HEAD_BYTES = 1 << 18
 _EXCEL_HINT = re.compile(r'"?sep=([\t -~])"?[,;\t]*\n?')
 
 
@@ -68,21 +69,25 @@ class Delimited(Part):
                 *above, piece = piece.split(b"\n", skip)
                 skip -= len(above)
             if not skip:
-                frame = parser.feed(piece, {self._positions[n] for n in self.plain_numbers})
+                numbers = {self._positions[name]: t for name, t in self.plain_numbers.items()}
+                frame = parser.feed(piece, numbers)
                 self.is_tidy = parser.is_tidy
                 yield frame
         self.is_tidy = False
         yield parser.finish()
 
     def _head(self) -> list[str]:
+        """The first lines, of which the last may be cut short."""
         head = b""
         for piece in self._stream.text(self._encoding, streams.BLOCK_BYTES):
             head += piece
-            if head.count(b"\n") >= 20 or len(head) > MAX_RECORD_BYTES:
+            if len(head) >= _HEAD_BYTES and b"\n" in head:
                 break
-        lines = [line.decode() for line in islice(io.BytesIO(head), 10 * HEAD_ROWS)] or [""]
-        if len(lines[0]) > MAX_RECORD_BYTES:
-            raise streams.too_long(f"the first line of {self.name}")
+            if len(head) > MAX_RECORD_BYTES:
+                raise streams.too_long(f"the first line of {self.name}")
+        start, longest = io.BytesIO(head), max(head.find(b"\n") + 1, 16 * _HEAD_BYTES)
+        whole = [*start.readlines(_HEAD_BYTES), start.readline()]
+        lines = [line[:longest].decode(errors="ignore") for line in whole]
         check_width(self.name, max(map(lines[0].count, _SEPARATORS)) + 1)
         return lines
 

@@ -1,29 +1,28 @@
 """Bytes from a path, a glob or a pipe: unpacked, decoded, and readable more than once."""
 
 import bz2
-import codecs
 import glob
 import gzip
 import io
 import lzma
 import sys
 import tempfile
-import warnings
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from tallybayes._errors import TallybayesError, TallybayesWarning, suggest
+from tallybayes._errors import TallybayesError, suggest
 from tallybayes._limits import MAX_RECORD_BYTES
+from tallybayes.files.decoding import Decoder, with_line_feeds
 
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
     from backports import zstd
 
-BLOCK_BYTES = 4 << 20
+BLOCK_BYTES = 8 << 20
 
 _UNPACKERS: dict[bytes | tuple[bytes, ...], Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
@@ -40,7 +39,7 @@ class Stream:
     def __init__(self, name: str) -> None:
         self.name = name
         self._position = 0
-        self._guessed: str | None = None
+        self._decoder = Decoder(name)
 
     @property
     def size(self) -> int | None:
@@ -65,14 +64,15 @@ class Stream:
             yield file
 
     def chunks(self, size: int) -> Iterator[bytes]:
-        """The unpacked content, `size` bytes at a time."""
+        """The unpacked content, about `size` bytes at a time."""
         with self._stored() as stored, ExitStack() as stack:
             file, magic = stored, stored.peek(10)
             for start, unpack in _UNPACKERS.items():
                 if magic.startswith(start):
                     file = stack.enter_context(unpack(stored))
+            seeks = file is stored and stored.seekable()
             try:
-                while chunk := file.read(size):
+                while chunk := file.read(size + _rest_of_line(file, size) if seeks else size):
                     self._position = stored.tell()
                     yield chunk
             except _DAMAGE as error:
@@ -82,45 +82,11 @@ class Stream:
 
     def text(self, encoding: str | None, size: int) -> Iterator[bytes]:
         """The content as UTF-8, with every kind of line end turned into a line feed."""
-        decoder = None
-        held = b""
-        for chunk in self.chunks(size):
-            # Most encodings agree on ASCII, so the guess waits for bytes that tell them apart.
-            if decoder is None and (encoding or not is_ascii(chunk)):
-                self._guessed = encoding = encoding or self._guessed or self._guess(chunk)
-                decoder = codecs.getincrementaldecoder(encoding)()
-            if decoder is not None:
-                chunk = self._decode(decoder, chunk, str(encoding))
-            chunk, held = held + chunk, b""
-            if b"\r" in chunk:
-                if chunk.endswith(b"\r"):
-                    chunk, held = chunk[:-1], b"\r"
-                chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-            yield chunk.removeprefix(codecs.BOM_UTF8)
-        if decoder is not None:
-            self._decode(decoder, b"", str(encoding))
+        return with_line_feeds(self._decoder.utf8(self.chunks(size), encoding))
 
     def start(self, encoding: str | None) -> bytes:
         """The first block of `text`."""
         return next(self.text(encoding, BLOCK_BYTES), b"")
-
-    def _guess(self, chunk: bytes) -> str:
-        encoding = guess_encoding(chunk)
-        if encoding is None:
-            raise TallybayesError(
-                f"{self.name} is neither text nor a Parquet file or workbook. "
-                "Save it as CSV, or name its encoding with --encoding."
-            )
-        if not encoding.startswith("utf-8"):
-            message = f"reading {self.name} as {encoding}; if that is wrong, give --encoding"
-            warnings.warn(message, TallybayesWarning, stacklevel=1)
-        return encoding
-
-    def _decode(self, decoder: codecs.IncrementalDecoder, chunk: bytes, encoding: str) -> bytes:
-        try:
-            return decoder.decode(chunk, final=not chunk).encode()
-        except UnicodeError as error:
-            raise undecodable(self.name, encoding, error) from None
 
 
 class Pipe(Stream):
@@ -181,6 +147,15 @@ class _Replay(io.RawIOBase):
         return len(data)
 
 
+def _rest_of_line(file: IO[bytes], ahead: int) -> int:
+    """How far a line goes on, `ahead` bytes from here. Whole lines spare the parser two copies."""
+    start = file.tell()
+    file.seek(start + ahead)
+    rest = len(file.readline(ahead))
+    file.seek(start)
+    return rest
+
+
 def open_stream(name: str, cleanup: ExitStack) -> Stream:
     """A file, a named pipe, or `-` for standard input."""
     if name == "-":
@@ -200,33 +175,6 @@ def expand(pattern: str) -> list[str]:
     beside = [other.name for other in path.parent.iterdir()] if path.parent.is_dir() else []
     hint = suggest(path.name, sorted(beside)) if beside else "Check the path."
     raise TallybayesError(f"there is no file {pattern!r}. {hint}")
-
-
-def is_ascii(data: bytes) -> bool:
-    """Whether the bytes are plain ASCII. UTF-16 of Latin letters is not, for it has zero bytes."""
-    return data.isascii() and b"\0" not in data
-
-
-def guess_encoding(data: bytes) -> str | None:
-    """The name of the likeliest encoding, or None for binary data."""
-    import chardet
-
-    if len(data) > 100_000 and b"\0" not in data:  # The telling lines may be few and late.
-        data = b"\n".join(line for line in data.split(b"\n") if not line.isascii())
-    guess = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
-    return guess["encoding"] and guess["encoding"].lower()
-
-
-def undecodable(name: str, encoding: str, error: UnicodeError) -> TallybayesError:
-    """The error for bytes that do not fit an encoding, showing the text around them."""
-    near = ""
-    if isinstance(error, UnicodeDecodeError):
-        around = error.object[max(error.start - 20, 0) : error.end + 20]
-        near = f" near {around.decode(encoding, 'replace')!r}"
-    return TallybayesError(
-        f"{name} is not valid {encoding}{near}. "
-        "Name its encoding with --encoding, or save it as UTF-8."
-    )
 
 
 def too_long(where: str) -> TallybayesError:

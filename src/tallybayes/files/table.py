@@ -21,7 +21,7 @@ class FileTable:
         self, parts: Sequence[Part], columns: Mapping[str, Column], decimal: str | None
     ) -> None:
         self.parts, self._decimal = parts, decimal
-        self._current = 0
+        self._current = self._rows_before = 0
         needed = list(dict.fromkeys(column.name for column in columns.values()))
         self._spellings = [find_columns(part, needed) for part in parts]
         samples = self._samples([c.name for c in columns.values() if c.kind in _OPEN_KINDS])
@@ -51,7 +51,14 @@ class FileTable:
             }
             converter = Converter(part, columns, self._decimal)
             names = list(dict.fromkeys(column.name for column in columns.values()))
-            yield from map(converter.convert, part.frames(names))
+            self._rows_before = 0
+            for frame in part.frames(names):
+                yield converter.convert(frame)
+                self._rows_before += frame.height
+
+    def place_of(self, index: int) -> str:
+        """The file and row of a position in the latest frame."""
+        return f"{self.parts[self._current].name}, row {self._rows_before + index + 1}"
 
     def share_read(self) -> float | None:
         """How far the current pass has come, from 0 to 1, if that can be known."""
@@ -63,7 +70,7 @@ class FileTable:
         samples: dict[str, pl.Series] = {}
         rows = 0
         for part, spellings in zip(self.parts, self._spellings, strict=True):
-            part.plain_numbers = ()
+            part.plain_numbers = {}
             for frame in part.frames([spellings[name] for name in names]) if names else ():
                 for name, cells in zip(names, frame, strict=True):
                     if name not in samples or rows < _SAMPLE_VALUES:
@@ -86,7 +93,7 @@ def find_columns(part: Part, names: Sequence[str]) -> dict[str, str]:
     spellings = match_names(names, part.columns)
     if absent := [name for name in names if name not in spellings]:
         taken = set(spellings.values())
-        others = [name for name in part.columns if name not in taken]
+        others = [name[:60] for name in part.columns if name not in taken]
         hint = suggest(absent[0], others) if others else "Add it, even if its cells are empty."
         raise TallybayesError(f"{part.name} has no column {listed(absent)}. {hint}")
     return spellings

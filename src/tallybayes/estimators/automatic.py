@@ -24,8 +24,8 @@ class AutoBayes(Estimator):
 
     A missing cell is evidence like any value. A category never seen gives none.
 
-    families: "categorical", "text" and "ignore" say how a column is read. Columns that are given
-        any other family keep it, and its evidence gets a weight.
+    families: "categorical", "binned", "text" and "ignore" say how a column is read. Columns that
+        are given any other family keep it, and its evidence gets a weight.
     costs: a mapping `{(true, predicted): loss}`, 0-1 where it is silent.
     n_jobs: the most threads to use. Results do not depend on it.
     random_state: draws the sample of a large input from which the structure is learnt.

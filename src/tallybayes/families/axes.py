@@ -23,6 +23,7 @@ Values: TypeAlias = tuple[Sequence[Value], ...]
 """Of each axis: its categories, or the range of its bins."""
 
 CATEGORIES = -1
+_ROWS = 256  # that are binned at a time
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +67,7 @@ class Axes(Record):
             levels[axis], values[axis] = codes + 1, tuple(categories)
         names, positions = self._numeric
         if names:
-            numbers = np.require(block.dense(names), np.float64, "CW")
+            numbers = np.require(block.dense(names), np.float64, ["C", "W"])
             if _find_bins(numbers, positions, self.cuts, self._starts, levels):
                 block.check_numbers(names, signed=True)
         return levels, tuple(values)
@@ -108,19 +109,23 @@ def _find_bins(
     numbers: Floats, positions: Integers, cuts: Floats, starts: Integers, levels: Levels
 ) -> bool:
     """Returns whether some number is too large to use."""
-    unusual = False
-    for axis in range(len(positions)):
-        if positions[axis] < 0:
-            continue
-        first, count = starts[axis], starts[axis + 1] - starts[axis]
-        for row in range(len(numbers)):
-            number = numbers[row, positions[axis]]
-            unusual |= abs(number) >= MAX_MAGNITUDE
-            # A bisection of fixed length has no branch to mispredict.
-            below, left = 0, count
+    unusual, column = False, np.empty(_ROWS)
+    for begin in range(0, len(numbers), _ROWS):
+        n_rows = min(_ROWS, len(numbers) - begin)
+        for axis in range(len(positions)):
+            if positions[axis] < 0:
+                continue
+            found, own = levels[axis, begin:], cuts[starts[axis] : starts[axis + 1]]
+            for row in range(n_rows):
+                column[row] = numbers[begin + row, positions[axis]]
+                unusual |= abs(column[row]) >= MAX_MAGNITUDE
+            # All rows bisect in step, which leaves no branch to mispredict.
+            left = len(own)
             while left > 0:
                 half = (left + 1) >> 1
-                below += half * (cuts[np.uint64(first + below + half - 1)] < number)
+                for row in range(n_rows):
+                    found[row] += half * (own[np.uint64(found[row] + half - 1)] < column[row])
                 left -= half
-            levels[axis, row] = 0 if np.isnan(number) else below + 1
+            for row in range(n_rows):
+                found[row] += not np.isnan(column[row])
     return unusual

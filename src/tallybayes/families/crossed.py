@@ -2,8 +2,9 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -21,6 +22,7 @@ from tallybayes.families.base import (
     select,
     subtract_counts,
 )
+from tallybayes.families.binned import Binned
 from tallybayes.families.categorical import check_category_count
 from tallybayes.families.grid import NO_AXIS, Grid, sizes_of, with_singles
 
@@ -57,7 +59,7 @@ class CrossCounts(Tally):
         values, moves = [], []
         for axis, own in enumerate(self.values):
             kept = self.single(axis)[1:].any(axis=1) | isinstance(own, range)
-            values.append(own if kept.all() else tuple(own[at] for at in np.flatnonzero(kept)))
+            values.append(own if kept.all() else tuple(compress(own, kept)))
             moves.append(np.where(kept, np.cumsum(kept) - 1, -2))
         return self._moved(tuple(values), moves)
 
@@ -108,6 +110,7 @@ class Crossed(Family[CrossCounts]):
     """A family whose structure is its axes, and which of them are counted together."""
 
     axes: Axes
+    given: tuple[tuple[Name, Binned], ...] = field(default=(), kw_only=True)  # by the user
 
     @abstractmethod
     def crossings(self) -> Integers:
@@ -122,7 +125,7 @@ class Crossed(Family[CrossCounts]):
         check_category_count(max(values, key=len))
         grid = Grid.of(sizes_of(values), self.tables)
         grid.check_size(len(labels.classes), self.axes.columns)
-        return CrossCounts(self.axes.columns, values, self.tables, grid.count(levels, labels))
+        return CrossCounts(self.axes.columns, values, self.tables, grid.tallied(levels, labels))
 
     def block_bytes(self, n_classes: int, n_columns: int) -> float:
         sizes = np.append(np.where(self.axes.n_cuts < 0, _USUAL_SIZE, self.axes.n_cuts + 2), 1)
@@ -138,6 +141,7 @@ class Crossed(Family[CrossCounts]):
         require(self.axes.columns == tally.columns, "the columns of the axes")
         for count, values in zip(self.axes.n_cuts.tolist(), tally.values, strict=True):
             require(type(values) is tuple if count < 0 else values == range(count + 1), "an axis")
+        require(all(type(each) is Binned for _, each in self.given), "the choice of bins")
         self.check_structure()
         require(np.array_equal(self.tables, tally.tables), "the list of tables")
 
@@ -167,8 +171,10 @@ class CrossLikelihood(Likelihood):
         cuts = self._axes.cuts_of(axis)
         if cuts is None:
             labels: Sequence[Value] = ordered(self._values[axis])
-            shares, described = shares[self._indexes[axis].find(labels)], {"family": "categorical"}
+            shares = shares[self._indexes[axis].find(labels)]
+            described: dict[str, Any] = {"family": "categorical"}
         else:
-            labels, described = self._axes.bin_labels(axis), {"family": "binned"}
+            labels = self._axes.bin_labels(axis)
+            described = {"family": "binned", "cuts": cuts.tolist()}
         rows = zip(labels, shares, strict=True)
         return {**described, "probability": {v: by_class(classes, row) for v, row in rows}}

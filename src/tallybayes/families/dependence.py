@@ -110,9 +110,9 @@ class _Conditionals(CrossLikelihood):
         return self._table.rows[member.cells(levels) + member.starts]
 
     def _terms(self, block: Table, evidence: Floats) -> Iterator[Terms]:
-        levels = self._levels(block)
+        levels = self._known_levels(block)
         for axis, name in enumerate(self._axes.columns):
-            unseen = ~self._naive[axis].any(axis=1)[np.maximum(levels[axis], 0)]
+            unseen = self._naive[axis].sum(axis=1)[levels[axis]] == 0
             yield Terms.of_column(name, block.column(name).values(), evidence[:, axis], unseen)
 
     def describe(self, classes: Sequence[Value]) -> dict[Name, dict[str, Any]]:
@@ -182,7 +182,7 @@ def _log_mean(logs: Floats) -> Floats:
 
 def _naive_shares(counts: Floats, alpha: float) -> Floats:
     """p(level | class), which is 0 in every class for the missing level and for empty bins."""
-    seen = counts.any(axis=1)
+    seen = counts.sum(axis=1) > 0
     seen[0] = False
     shares = np.zeros_like(counts)
     if seen.any():

@@ -57,10 +57,10 @@ class Grid(NamedTuple):
         cells = n_classes * self.sizes[self.tables].prod(axis=1, dtype=float).sum()
         check_pair_cells(cells, self.sizes, names)
 
-    def count(self, levels: Levels, labels: Labels) -> Floats:
+    def tallied(self, levels: Levels, labels: Labels) -> Floats:
         """The weight in each cell, as [cells, classes]."""
         counts = np.zeros((self.starts[-1], len(labels.classes)))
-        _count(self, levels, labels.codes, np.require(labels.weights, None, "CW"), counts)
+        _count(self, levels, labels.codes, np.require(labels.weights, None, ["C", "W"]), counts)
         return counts
 
     def cells(self, levels: Levels) -> Integers:

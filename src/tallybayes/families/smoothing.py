@@ -54,10 +54,12 @@ class _Smoothed(NamedTuple):
     """One table at one width."""
 
     counts: Floats  # M, as [cells, classes]
-    alone: Floats  # [3, levels, classes]: the same for each axis alone, if there are several
-    n_axes: int
+    simple: Floats  # in proportion to q, likewise
+    totals: Floats  # [cells, 2]: the sums of those two over the classes
+    alone: Floats  # [3, levels, classes]: M of each axis alone, if there are several
     class_weight: Floats
     total_weight: float
+    n_axes: int
     strength: float
 
 
@@ -102,32 +104,61 @@ def _smoothed(margins: Margins, grid: Grid, counts: Floats, table: int, width: f
             for at in range(len(own)):
                 own[at] = margins.counts[first + at // n_classes, at % n_classes]
             _smooth(own, n_classes, margins.gaps[first:stop], width)
+    total, simple, totals = (
+        margins.class_weight.sum(),
+        np.empty_like(joint),
+        np.empty((a * b * c, 2)),
+    )
+    factors = np.ones_like(alone)
+    for label in range(n_classes):
+        share = margins.class_weight[label] / total
+        for position in range(n_axes if n_axes > 1 else 0):
+            for level in range(grid.sizes[axes[position]]):
+                factors[position, level, label] = _factor(alone[position, level, label], share)
+        for level in range(a):
+            factors[0, level, label] *= share
+    _multiply_out(factors, a, b, c, joint, simple, totals)
     strength = CROSS_STRENGTH if n_axes > 1 else COLUMN_STRENGTH
-    total = margins.class_weight.sum()
-    return _Smoothed(joint, alone, n_axes, margins.class_weight, total, strength)
+    return _Smoothed(joint, simple, totals, alone, margins.class_weight, total, n_axes, strength)
 
 
 @kernel
-def _ratios(
-    table: _Smoothed, cell: int, u: int, v: int, w: int, own: int, left_out: float, ratios: Floats
-) -> float:
-    """Fill in p / q, with some weight of the class `own` left out of every count; give its q."""
-    counts, alone, n_axes, class_weight, total_weight, strength = table
-    total, simple, of_own = strength - left_out, 0.0, 0.0
-    for label in range(len(ratios)):
-        out = left_out if label == own else 0.0
-        q = share = max(class_weight[label] - out, 1e-6) / max(total_weight - left_out, 1e-6)
-        if n_axes > 1:
-            q *= (alone[0, u, label] - out) / share + COLUMN_STRENGTH
-            q *= (alone[1, v, label] - out) / share + COLUMN_STRENGTH
-        if n_axes > 2:
-            q *= (alone[2, w, label] - out) / share + COLUMN_STRENGTH
-        ratios[label] = max(counts[cell, label] - out, 0.0) / q
-        total, simple = total + counts[cell, label], simple + q
-        of_own = q if label == own else of_own
-    for label in range(len(ratios)):
-        ratios[label] = (ratios[label] * simple + strength) / total
-    return of_own / simple
+def _factor(count: float, share: float) -> float:
+    """In proportion to p(c | level) / p(c)."""
+    return count / share + COLUMN_STRENGTH
+
+
+@kernel
+def _multiply_out(
+    factors: Floats, a: int, b: int, c: int, counts: Floats, simple: Floats, totals: Floats
+) -> None:
+    cell = 0
+    for u in range(a):
+        for v in range(b):
+            for w in range(c):
+                of_counts, of_simple = 0.0, 0.0
+                for label in range(counts.shape[1]):
+                    q = factors[0, u, label] * factors[1, v, label] * factors[2, w, label]
+                    simple[cell, label] = q
+                    of_counts, of_simple = of_counts + counts[cell, label], of_simple + q
+                totals[cell, 0], totals[cell, 1] = of_counts, of_simple
+                cell += 1
+
+
+@kernel
+def _without(
+    table: _Smoothed, cell: int, u: int, v: int, w: int, own: int, out: float
+) -> tuple[float, float, float]:
+    """With the weight `out` of class `own` taken from every count: that class's M and q, and the
+    sum that now normalises `simple`."""
+    q = share = max(table.class_weight[own] - out, 1e-6) / table.total_weight
+    if table.n_axes > 1:
+        q *= _factor(table.alone[0, u, own] - out, share)
+        q *= _factor(table.alone[1, v, own] - out, share)
+    if table.n_axes > 2:
+        q *= _factor(table.alone[2, w, own] - out, share)
+    total = max(table.totals[cell, 1] - table.simple[cell, own], 0.0) + q
+    return max(table.counts[cell, own] - out, 0.0), q / total, total
 
 
 @kernel
@@ -135,30 +166,33 @@ def fill_ratios(margins: Margins, grid: Grid, counts: Floats, widths: Floats, ou
     """p / q for each cell of each table, into `out`, which is laid out like `counts`."""
     for table in range(len(widths)):
         smoothed = _smoothed(margins, grid, counts, table, widths[table])
-        middle, last = grid.sizes[grid.tables[table, 1]], grid.sizes[grid.tables[table, 2]]
-        for cell in range(len(smoothed.counts)):
-            u, v, w = cell // (middle * last), cell // last % middle, cell % last
-            _ratios(smoothed, cell, u, v, w, cell * 0, 0.0, out[grid.starts[table] + cell])
+        joint, simple, totals, _, _, _, _, strength = smoothed
+        for cell in range(len(joint)):
+            for label in range(counts.shape[1]):
+                ratio = joint[cell, label] * totals[cell, 1] / simple[cell, label] + strength
+                out[grid.starts[table] + cell, label] = ratio / (totals[cell, 0] + strength)
 
 
 @kernel
 def fill_fits(margins: Margins, grid: Grid, counts: Floats, widths: Floats, fits: Floats) -> None:
     """[tables, 2]: the sums over the rows, each left out, of log(p / q) and log p for its class."""
-    ratios = np.empty(counts.shape[1])
     for table in range(len(widths)):
         smoothed = _smoothed(margins, grid, counts, table, widths[table])
-        axes, cell, gain, simple = grid.tables[table], np.int64(0), 0.0, 0.0
+        axes, strength = grid.tables[table], smoothed.strength
+        likelihood, simple = 0.0, 0.0
         for u in range(grid.sizes[axes[0]]):
             for v in range(grid.sizes[axes[1]]):
                 for w in range(grid.sizes[axes[2]]):
-                    for own in range(len(ratios)):
+                    cell = (u * grid.sizes[axes[1]] + v) * grid.sizes[axes[2]] + w
+                    for own in range(counts.shape[1]):
                         count = counts[grid.starts[table] + cell, own]
                         if count > 0:
-                            q = _ratios(smoothed, cell, u, v, w, own, min(count, 1.0), ratios)
-                            gain += count * np.log(ratios[own])
+                            out = min(count, 1.0)
+                            left, q, _ = _without(smoothed, cell, u, v, w, own, out)
+                            p = (left + strength * q) / (smoothed.totals[cell, 0] - out + strength)
+                            likelihood += count * np.log(p)
                             simple += count * np.log(q)
-                    cell += 1
-        fits[table, 0], fits[table, 1] = gain, gain + simple
+        fits[table, 0], fits[table, 1] = likelihood - simple, likelihood
 
 
 @kernel
@@ -173,21 +207,15 @@ def fill_left_out(
     odds: Singles,
 ) -> None:
     """[tables, other classes, rows]: p / q of each other class, over that of the row's own."""
-    n_classes = counts.shape[1]
-    ratios = np.empty(n_classes)
     for table in range(len(widths)):
         smoothed = _smoothed(margins, grid, counts, table, widths[table])
+        joint, simple, strength = smoothed.counts, smoothed.simple, smoothed.strength
         a, b, c = grid.tables[table, 0], grid.tables[table, 1], grid.tables[table, 2]
-        met = np.zeros(smoothed.counts.size, np.int64)  # 1 + a row with this cell and class
         for row in range(len(classes)):
-            u, v, w = np.int64(levels[a, row]), np.int64(levels[b, row]), np.int64(levels[c, row])
-            cell, own = (u * grid.sizes[b] + v) * grid.sizes[c] + w, classes[row]
-            twin = met[np.uint64(cell * n_classes + own)] - 1
-            if twin >= 0 and left_out[np.uint64(twin)] == left_out[row]:
-                for other in range(n_classes - 1):
-                    odds[table, other, row] = odds[table, other, np.uint64(twin)]
-                continue
-            met[cell * n_classes + own] = row + 1
-            _ratios(smoothed, cell, u, v, w, own, left_out[row], ratios)
-            for other in range(n_classes - 1):
-                odds[table, other, row] = ratios[other + (other >= own)] / ratios[own]
+            u, v, w, own = levels[a, row], levels[b, row], levels[c, row], classes[row]
+            cell = (u * grid.sizes[b] + v) * grid.sizes[c] + w
+            left, q, total = _without(smoothed, cell, u, v, w, own, left_out[row])
+            scale = q / (left + strength * q)
+            for other in range(counts.shape[1] - 1):
+                at = np.uint64(cell), np.uint64(other + (other >= own))
+                odds[table, other, row] = (joint[at] * total / simple[at] + strength) * scale

@@ -1,4 +1,4 @@
-"""The table family of AutoBayes: a weighted term for each column, and for some pairs and triples."""
+"""AutoBayes's family for tables: a weighted term for each column, and some pairs and triples."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -51,7 +51,7 @@ class WeightedEvidence(CrossLikelihood):
         super().__init__(columns, family.axes, tally)
         self._tally = tally
         self._weights = family.weights
-        self._shown = [*range(len(columns)), *range(len(family.axes), len(family.tables))]
+        self._shown = np.r_[: len(columns), len(family.axes) : len(family.tables)]
         self._scored = tally.grid.part(family.weights > 0)
         learnt = tally.single(0).any(axis=0)
         counts = tally.counts.compress(learnt, axis=1) / family.unit

@@ -33,10 +33,10 @@ _SCREENED_CLASSES = 3
 class _Terms(NamedTuple):
     """Tables, each at its best width."""
 
-    tables: Integers
-    widths: Floats
-    gains: Floats  # in log-likelihood, over the simpler estimate
-    likelihoods: Floats
+    tables: Array
+    widths: Array
+    gains: Array  # in log-likelihood, over the simpler estimate
+    likelihoods: Array
 
     def take(self, chosen: Array) -> "_Terms":
         return _Terms(*(each[chosen] for each in self))
@@ -148,8 +148,8 @@ class TableTerms:
             fits = np.full((len(widths), len(piece), 2), -np.inf)
             smoothed = np.append(self._is_numeric, False)[piece].any(axis=1)
             for at, width in enumerate(widths):
-                chosen = smoothed | (at == 0)
-                found = np.empty((chosen.sum(), 2))
+                chosen = np.flatnonzero(smoothed | (at == 0))
+                found = np.empty((len(chosen), 2))
                 same = np.full(len(found), float(width))
                 fill_fits(self._margins, grid.part(chosen), counts, same, found)
                 fits[at, chosen] = found

@@ -12,7 +12,7 @@ FINE_BINS = 256
 _LEAST_BINS = 4
 
 
-def fine_cuts(numbers: Floats, weights: Floats | None) -> Floats:
+def fine_cuts(numbers: Floats, weights: Floats | None, n_bins: int) -> Floats:
     """Cuts midway between neighbouring numbers, into bins of about equal weight."""
     if weights is None:
         numbers, cumulative = np.sort(numbers), np.arange(1.0, len(numbers) + 1)
@@ -21,7 +21,7 @@ def fine_cuts(numbers: Floats, weights: Floats | None) -> Floats:
         numbers, cumulative = numbers[order], np.cumsum(weights[order])
     last = ~np.isnan(numbers)
     last[:-1] &= numbers[:-1] != numbers[1:]
-    distinct, ends = numbers[last], even_ends(np.diff(cumulative[last], prepend=0), FINE_BINS)
+    distinct, ends = numbers[last], even_ends(np.diff(cumulative[last], prepend=0), n_bins)
     below, above = distinct[ends], distinct[ends + 1]
     midway = (below + above) / 2
     return np.where(midway < above, midway, below)
@@ -55,18 +55,14 @@ def class_ends(counts: Floats) -> Integers:
     weight = below.sum(axis=1)
     while len(bounds) <= _LEAST_BINS:
         bounds.append(_halving(weight, np.sort(bounds)))
-    return np.sort(bounds)[1:-1] - 1
+    return np.unique(bounds)[1:-1] - 1
 
 
 def _halving(weight: Floats, bounds: Integers) -> int:
     """The new bound whose lighter side is heaviest."""
-    candidates = np.setdiff1d(np.arange(len(weight)), bounds)
-    after = np.searchsorted(bounds, candidates)
-    sides = (
-        weight[candidates] - weight[bounds[after - 1]],
-        weight[bounds[after]] - weight[candidates],
-    )
-    return int(candidates[np.minimum(*sides).argmax()])
+    lengths, inner = np.diff(bounds), weight[:-1]
+    before, after = weight[bounds[:-1]].repeat(lengths), weight[bounds[1:]].repeat(lengths)
+    return int(np.minimum(inner - before, after - inner).argmax())
 
 
 def _bin_weight(weights: Floats, n_bins: int) -> float:

@@ -30,7 +30,8 @@ class _OneDependence(Learner):
         if not survey.columns:
             return survey.naive
         # In the order of their names, so that shards merge whatever the order of their columns.
-        sample = survey.finely(ordered(survey.columns)).coarsened(class_ends)
+        given = {name for name in survey.numeric if survey.bins(name) is not None}
+        sample = survey.finely(ordered(survey.columns)).coarsened(class_ends, given)
         return survey.plan(self._family(sample, survey), survey.others)
 
     def _check(self, survey: Survey) -> None:

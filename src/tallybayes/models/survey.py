@@ -1,6 +1,6 @@
 """The first step of each model with a structure: a sample of the rows, and what its columns are."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Self
@@ -9,18 +9,19 @@ import numpy as np
 
 from tallybayes._errors import TallybayesError
 from tallybayes._types import Floats, Integers, Name, Names
-from tallybayes.columns import Batch, Labels, Table, compact
+from tallybayes.columns import Batch, Labels, Table, compact, ordered
 from tallybayes.engine import Source
 from tallybayes.families import IGNORE
 from tallybayes.families.axes import Axes, Levels
 from tallybayes.families.base import Family
+from tallybayes.families.binned import Binned
 from tallybayes.families.categorical import Categorical
 from tallybayes.families.crossed import Crossed
 from tallybayes.families.grid import NO_AXIS, Grid, sizes_of
 from tallybayes.families.scaled import Scaled
 from tallybayes.families.text import Text
 from tallybayes.families.text_weighted import WeightedText
-from tallybayes.models.cuts import fine_cuts
+from tallybayes.models.cuts import FINE_BINS, fine_cuts
 from tallybayes.models.plan import Group, Plan
 
 SAMPLE_ROWS = 100_000
@@ -40,7 +41,7 @@ class LevelSample:
     def count(self, tables: Integers) -> tuple[Grid, Floats]:
         grid = Grid.of(self.sizes, tables)
         grid.check_size(len(self.labels.classes), self.axes.columns)
-        return grid, grid.count(self.levels, self.labels)
+        return grid, grid.tallied(self.levels, self.labels)
 
     def select(self, chosen: list[int]) -> Self:
         kept = [*chosen, NO_AXIS]
@@ -60,12 +61,14 @@ class LevelSample:
         sizes = np.hstack([*(each.sizes[:-1] for each in parts), 1])
         return type(self)(axes, levels, sizes, self.labels)
 
-    def coarsened(self, ends_of: Callable[[Floats], Integers]) -> Self:
+    def coarsened(
+        self, ends_of: Callable[[Floats], Integers], spared: Container[Name] = ()
+    ) -> Self:
         """With fewer bins. `ends_of` is given an axis's weights, as [bins, classes]."""
         levels, sizes = self.levels.copy(), self.sizes.copy()
         cuts = [self.axes.cuts_of(axis) for axis in range(len(self.axes))]
         for axis, fine in enumerate(cuts):
-            if fine is not None:
+            if fine is not None and self.axes.columns[axis] not in spared:
                 ends = ends_of(self.count(np.array([[axis, NO_AXIS, NO_AXIS]]))[1][1:])
                 moves = np.append(0, 1 + np.searchsorted(ends, np.arange(len(fine) + 1)))
                 levels[axis], sizes[axis], cuts[axis] = (
@@ -81,14 +84,14 @@ class Survey:
     sample: Batch  # with no row of weight zero
     naive: Plan  # what naive Bayes would do
     columns: Names  # those that are cut into levels
-    numeric: frozenset[Name]
+    numeric: Mapping[Name, Binned | None]  # with the family, if the user gave it
     others: tuple[Group, ...]  # text, and columns that were given some other family
 
     @classmethod
     def of(cls, source: Source, families: Any, seed: int) -> Self:
         sample = _sample(source, seed)
         naive = Plan.of(sample.table, families)
-        numeric: set[Name] = set()
+        numeric: dict[Name, Binned | None] = {}
         categories: set[Name] = set()
         others = []
         for group in naive.groups:
@@ -96,12 +99,14 @@ class Survey:
                 categories.update(group.columns)
                 continue
             cut = _to_cut(group, families, sample.table)
-            numeric.update(cut)
+            numeric.update(
+                dict.fromkeys(cut, group.family if isinstance(group.family, Binned) else None)
+            )
             if len(cut) < len(group.columns):
                 rest = [n for n in group.columns if n not in numeric] if cut else group.columns
                 others.append(Group(group.family, compact(rest)))
         columns = compact([n for n in naive.used if n in numeric or n in categories])
-        return cls(sample, naive, columns, frozenset(numeric), tuple(others))
+        return cls(sample, naive, columns, numeric, tuple(others))
 
     @cached_property
     def labels(self) -> Labels:
@@ -113,15 +118,26 @@ class Survey:
         if names:
             table.check_numbers(names, signed=True)
         numbers = iter(np.ascontiguousarray(table.dense(names).T, np.float64) if names else ())
-        weights = self.sample.weights
-        cuts = [fine_cuts(next(numbers), weights) if n in self.numeric else None for n in columns]
+        cuts = [self._cuts(n, next(numbers)) if n in self.numeric else None for n in columns]
         axes = Axes.of(columns, cuts)
         levels, values = axes.read(table)
         return LevelSample(axes, levels, sizes_of(values), self.labels)
 
-    def plan(self, family: Family[Any] | None, others: Sequence[Group]) -> Plan:
-        own = [Group(family, self.columns)] if family else []
-        return replace(self.naive, groups=(*own, *others))
+    def plan(self, family: Crossed | None, others: Sequence[Group]) -> Plan:
+        given = tuple((name, own) for name in ordered(self.numeric) if (own := self.numeric[name]))
+        crossed = [Group(replace(family, given=given), self.columns)] if family else []
+        return replace(self.naive, groups=(*crossed, *others))
+
+    def bins(self, name: Name) -> int | Sequence[float] | None:
+        """What the user asked for: a number of bins, or the cuts."""
+        given = self.numeric.get(name)
+        return given.bins if given else None
+
+    def _cuts(self, name: Name, numbers: Floats) -> Floats:
+        bins = self.bins(name)
+        if isinstance(bins, Sequence):
+            return np.array(bins, np.float64)
+        return fine_cuts(numbers, self.sample.weights, bins or FINE_BINS)
 
 
 def families_of(plan: Plan) -> dict[Name, Any] | None:
@@ -132,6 +148,7 @@ def families_of(plan: Plan) -> dict[Name, Any] | None:
         if isinstance(group.family, Crossed):
             axes = group.family.axes
             families.update({axes.columns[axis]: Categorical.name for axis in axes.categorical})
+            families.update(group.family.given)
         else:
             families.update(dict.fromkeys(group.columns, _as_given(group.family)))
     return families or None
@@ -153,8 +170,8 @@ def _sample(source: Source, seed: int) -> Batch:
 
 
 def _to_cut(group: Group, families: Any, table: Table) -> Names:
-    """The columns of numbers that have no family from the user, or plain "binned"."""
-    if group.family.name == "binned" and group.family == type(group.family)():
+    """The columns of numbers that have no family from the user, or "binned"."""
+    if isinstance(group.family, Binned):
         return group.columns
     if group.family.solitary or not (families is None or isinstance(families, Mapping)):
         return ()

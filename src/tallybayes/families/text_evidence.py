@@ -75,7 +75,9 @@ class WordEvidence(Likelihood):
         They are ranked by that ratio times the log of their count, to pass over rare accidents.
         """
         counts, width = self.tally.counts, len(self.tally.vocabulary)
-        in_all, in_class = self.tally.totals(), counts.totals()
+        if width:  # Weighted words come in amounts below 1, which smoothing by 1 would drown.
+            counts = counts.holding(counts.amounts / min(1, np.median(counts.amounts)))
+        in_all, in_class = counts.feature_totals(width), counts.totals()
         telling = {}
         for at, label in enumerate(classes):
             entries = slice(*counts.offsets[at : at + 2])

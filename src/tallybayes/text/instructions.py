@@ -51,19 +51,17 @@ def add_difference(
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         vector = ir.VectorType(ir.FloatType(), LANES)
 
-        def address(array: int, index: int) -> Any:
-            data = context.make_array(signature.args[array])(
-                context, builder, arguments[array]
-            ).data
-            return builder.gep(builder.bitcast(data, vector.as_pointer()), [arguments[index]])
+        def address(array: int, row: int) -> Any:
+            first = builder.mul(arguments[row], ir.IntType(64)(LANES))
+            scalar = _address(context, builder, signature.args[array], arguments[array], first)
+            return builder.bitcast(scalar, vector.as_pointer())
 
         factors = vector(None)
         for lane in range(LANES):
             factors = builder.insert_element(factors, arguments[2], ir.IntType(32)(lane))
-        total, added, taken = (
-            builder.load(address(*at), align=4) for at in ((0, 1), (3, 4), (3, 5))
-        )
+        rows = (address(0, 1), address(3, 4), address(3, 5))
+        total, added, taken = (builder.load(each, align=4) for each in rows)
         change = builder.fmul(factors, builder.fsub(added, taken))
-        builder.store(builder.fadd(total, change), address(0, 1), align=4)
+        builder.store(builder.fadd(total, change), rows[0], align=4)
 
     return types.void(target, types.int64, types.float32, table, types.int64, types.int64), generate

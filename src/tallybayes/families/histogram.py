@@ -101,6 +101,8 @@ class Histograms(Tally):
 
 @dataclass(frozen=True, eq=False)
 class HistogramFamily(Family[Histograms]):
+    couples_classes = True  # All classes share the cells.
+
     def tally(self, block: Table, columns: Names, labels: Labels) -> Histograms:
         width = len(columns) * min(MAX_CELLS, block.n_rows)
         check_tally_size(len(labels.classes), width, "histogram cells")

@@ -45,13 +45,16 @@ def compare(title, X, y):
         print_row([title, method, duration(theirs), duration(ours), f"**{theirs / ours:.1f}x**"])
 
 
+def million_rows(path, **options):
+    adult = pd.read_csv(path, keep_default_na=False, na_values=[""], **options).dropna()
+    table = adult.iloc[np.arange(1_000_000) % len(adult)].reset_index(drop=True)
+    return table.drop(columns=["fold", "target"]), table["target"]
+
+
 if __name__ == "__main__":
     path = Path(sys.argv[1], "tables", "adult.csv.gz")
-    adult = pd.read_csv(path, keep_default_na=False, na_values=[""]).drop(columns="fold").dropna()
-    table = adult.iloc[np.arange(1_000_000) % len(adult)].reset_index(drop=True)
     print(machine())
     print_header("Strings held as", "Method", "scikit-learn", "Tallybayes", "Ratio")
-    compare("Arrow", table.drop(columns="target"), table["target"])
-    words = adult.select_dtypes(exclude="number").columns
-    table = adult.astype(dict.fromkeys(words, object)).iloc[np.arange(1_000_000) % len(adult)]
-    compare("objects", table.drop(columns="target"), table["target"])
+    compare("Arrow, as in pandas 3", *million_rows(path))
+    with pd.option_context("future.infer_string", False):
+        compare("objects, as in pandas 2", *million_rows(path))

@@ -24,14 +24,25 @@ class Column(ABC):
     def rows(self, chosen: slice | Integers) -> Self: ...
 
     @abstractmethod
-    def kind(self) -> Kind: ...
-
-    @abstractmethod
     def levels(self) -> Levels: ...
 
     @abstractmethod
     def values(self) -> list[Value]:
         """Each cell as a plain value, or None."""
+
+    def kind(self) -> Kind:
+        """Judged by the first cells that are not missing, as it must be in a stream."""
+        parts = (self.rows(slice(at, at + SAMPLE_SIZE)) for at in range(0, len(self), SAMPLE_SIZE))
+        present = (value for part in parts for value in part.values() if value is not None)
+        sample = list(islice(present, SAMPLE_SIZE))
+        types = set(map(type, sample))
+        if not types:
+            return Kind.EMPTY
+        if types <= {int, float, Decimal}:
+            return Kind.NUMBER
+        if all(issubclass(each, date | time | timedelta) for each in types):
+            return Kind.DATE
+        return kind_of_strings(sample) if types == {str} else Kind.CATEGORY
 
     def strings(self) -> list[str | None]:
         return [v if v is None or type(v) is str else _as_text(v) for v in self.values()]
@@ -77,18 +88,7 @@ class ArrayColumn(Column):
             return Kind.EMPTY if np.isnan(self.array).all() else Kind.NUMBER
         if self.array.dtype.kind in "iub":
             return Kind.CATEGORY if self.array.dtype.kind == "b" else Kind.NUMBER
-        codes, values = self.levels()
-        types = set(map(type, values))
-        if not types:
-            return Kind.EMPTY
-        if types <= {int, float, Decimal}:
-            return Kind.NUMBER
-        if all(issubclass(each, date | time | timedelta) for each in types):
-            return Kind.DATE
-        if types == {str}:
-            present = (values[code] for code in codes if code >= 0)
-            return kind_of_strings(list(islice(present, SAMPLE_SIZE)))
-        return Kind.CATEGORY
+        return super().kind()
 
     def levels(self) -> Levels:
         return factorize(self.array)

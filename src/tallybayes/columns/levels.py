@@ -1,5 +1,7 @@
 """Cells as small integer codes, each standing for one distinct value."""
 
+import itertools
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,7 +9,7 @@ import numpy as np
 
 from tallybayes._kernel import kernel
 from tallybayes._types import Array, Integers, Value
-from tallybayes.columns.values import values_of
+from tallybayes.columns.values import plain, values_of
 
 
 class Levels(NamedTuple):
@@ -26,13 +28,28 @@ class Codes(NamedTuple):
 
 def factorize(array: Array) -> Levels:
     """Number the distinct values of an array of any type, in order of first appearance."""
-    if array.dtype.kind == "T":
-        array = array.astype(object)
+    if array.dtype.kind in "OT":
+        return _factorize_objects(array.astype(object, copy=False))
     codes, firsts = number_rows(_as_words(array))
     values = values_of(array[firsts])
-    if array.dtype.kind in "iubU":
-        return Levels(codes, values)
-    return merge_equal(codes, values)
+    return Levels(codes, values) if array.dtype.kind in "iubU" else merge_equal(codes, values)
+
+
+def _factorize_objects(cells: Array) -> Levels:
+    """Equal cells are often one object, and their addresses are far quicker to number."""
+    by_address: slice | Integers = slice(None)
+    if len(cells) > 1024 and len(set(map(id, cells[:1024]))) < 512:
+        addresses = np.frombuffer(bytearray(cells.tobytes()), np.intp)
+        by_address, firsts = number_rows(_as_words(addresses))
+        cells = cells[firsts]
+    known: dict[object, int] = defaultdict(itertools.count().__next__)
+    try:
+        codes = np.fromiter(map(known.__getitem__, cells.tolist()), np.int64, len(cells))
+    except TypeError:
+        values_of(cells)  # This names the cell that cannot be hashed.
+        raise
+    merged = merge_equal(codes, list(map(plain, known)))
+    return Levels(merged.codes[by_address], merged.values)
 
 
 def merge_equal(codes: Integers, values: Sequence[Value]) -> Levels:
@@ -46,9 +63,7 @@ def merge_equal(codes: Integers, values: Sequence[Value]) -> Levels:
 
 
 def _as_words(array: Array) -> Array:
-    """Each element's bytes as a row of words. For objects these are addresses: most repeat."""
-    if array.dtype.kind == "O":
-        array = np.frombuffer(bytearray(array.tobytes()), np.intp)
+    """Each element's bytes as a row of words."""
     width = max(1, -(-array.itemsize // 8))
     if array.itemsize % 8:
         array = array.astype(np.int64) if array.dtype.kind in "iub" else _widened(array, width)

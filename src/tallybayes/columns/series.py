@@ -8,7 +8,7 @@ import numpy as np
 
 from tallybayes._types import Integers, Value
 from tallybayes.columns.column import ArrayColumn, Column
-from tallybayes.columns.kinds import SAMPLE_SIZE, Kind, kind_of_strings
+from tallybayes.columns.kinds import Kind
 from tallybayes.columns.levels import Levels, merge_equal, number_rows
 from tallybayes.columns.values import plain
 
@@ -40,15 +40,7 @@ class SeriesColumn(Column):
     def kind(self) -> Kind:
         if self.series.null_count() == len(self):
             return Kind.EMPTY
-        if self.series.dtype != nw.String:
-            return Kind.CATEGORY
-        head = self.series.head(SAMPLE_SIZE)
-        sample = (
-            self.series.drop_nulls().head(SAMPLE_SIZE)
-            if 2 * head.null_count() > len(head)
-            else head.drop_nulls()
-        )
-        return kind_of_strings(sample.to_list())
+        return super().kind() if self.series.dtype == nw.String else Kind.CATEGORY
 
     def levels(self) -> Levels:
         # Narwhals has no dictionary encoding, and each library has a quick one.

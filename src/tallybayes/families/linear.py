@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from tallybayes._kernel import kernel
+from tallybayes._kernel import kernel, prefetch
 from tallybayes._types import Array, Floats, Integers
 from tallybayes.columns import SparseRows
 from tallybayes.families import lanes
 from tallybayes.families.sums import as_floor, count_of, gaps_of, is_unusual
+
+_CELLS_AHEAD = np.uint64(32)  # A sparse row's evidence lies scattered beyond the cache.
 
 
 def add_product(
@@ -62,22 +64,25 @@ def _add_sparse(
     scores: Floats,
 ) -> bool:
     """Three vectors of classes at a time, so that a row's cells are seldom read twice."""
-    n_classes = scores.shape[1]
+    n_classes, last = scores.shape[1], np.uint64(len(indices) - 1)
     unusual = False
     for row in range(len(scores)):
         start, stop = np.uint64(starts[row]), np.uint64(starts[row + 1])
-        outside = False
-        for at in range(start, stop):
-            outside |= np.uint64(indices[at]) >= np.uint64(n_columns)
-            unusual |= is_unusual(data[at], binary)
-        if outside:
-            return True
         for first in range(0, n_classes, 3 * lanes.WIDTH):
             # A vector past the last class repeats the first, which is cheaper than a branch.
             second = lanes.WIDTH if first + lanes.WIDTH < n_classes else 0
             third = 2 * lanes.WIDTH if first + 2 * lanes.WIDTH < n_classes else 0
+            width = min(3 * lanes.WIDTH, n_classes - first)
             a = b = c = lanes.spread(0.0)
             for at in range(start, stop):
+                if np.uint64(indices[at]) >= np.uint64(n_columns):
+                    return True
+                if is_unusual(data[at], binary):
+                    unusual = True
+                coming = indices[min(at + _CELLS_AHEAD, last)] * n_classes + first
+                prefetch(table, coming)
+                prefetch(table, coming + width // 2)
+                prefetch(table, coming + width - 1)
                 count = lanes.spread(count_of(data[at], floor, binary))
                 place = indices[at] * n_classes + first
                 a = lanes.add_product(a, count, lanes.load(table, place))

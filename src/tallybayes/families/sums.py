@@ -143,13 +143,11 @@ def _sum_sparse(
         label, weight = np.uint64(classes[row]), weights[row]
         next_sums = classes[min(row + 1, len(classes) - 1)] * n_columns
         start, stop = np.uint64(starts[row]), np.uint64(starts[row + 1])
-        outside = False
         for at in range(start, stop):
-            outside |= np.uint64(indices[at]) >= np.uint64(n_columns)
-            unusual |= is_unusual(data[at], binary)
-        if outside:
-            return True
-        for at in range(start, stop):
+            if np.uint64(indices[at]) >= np.uint64(n_columns):
+                return True
+            if is_unusual(data[at], binary):
+                unusual = True
             prefetch(sums, next_sums + indices[min(at + stop - start, last)])
             sums[label, np.uint64(indices[at])] += weight * count_of(data[at], floor, binary)
     return unusual

@@ -40,9 +40,13 @@ def test_the_weights_minimise_the_penalised_loss_of_models_refitted_without_each
     every, log_prior = np.arange(150), np.log(np.bincount(labels))
     left_out = np.array([evidence(cells[row], every != row) for row in every])
 
+    simple = np.array([np.bincount(labels[every != row]) for row in every])
+    with_column = special.log_softmax(np.log(simple) + left_out, axis=1)[every, labels]
+    price = 5**2 / (with_column - np.log(simple[every, labels] / 149)).sum()
+
     def loss(x):
         scores = special.log_softmax(log_prior + x[1:] + x[0] * left_out, axis=1)
-        return -scores[every, labels].sum() + x[0] ** 2 / 2 + 0.005 * x[1:] @ x[1:]
+        return -scores[every, labels].sum() + x[0] ** 2 / 2 + price * x[0] + 0.005 * x[1:] @ x[1:]
 
     best = optimize.minimize(loss, np.zeros(4)).x
     full = np.array([evidence(value, every >= 0) for value in range(4)])
@@ -102,14 +106,23 @@ def test_fifty_copies_of_a_column_count_as_one():
     one, fifty = (held_out_loss(np.tile(column, n), labels, 1000) for n in (1, 50))
     assert one < 0.38  # The least possible is 0.356.
     assert fifty == pytest.approx(one, rel=0.05)
+    nearly = column + random.normal(0, 0.05, (6000, 50))
+    assert held_out_loss(nearly, labels, 1000) == pytest.approx(one, rel=0.05)
 
 
-def test_copies_do_not_crowd_out_a_true_pair():
+def test_many_weak_columns_count_together():
+    random = np.random.default_rng(0)
+    labels = random.integers(2, size=2200)
+    table = random.normal(0.25 * labels[:, None], size=(2200, 60))
+    assert tb.AutoBayes().fit(table[:200], labels[:200]).score(table[200:], labels[200:]) > 0.7
+
+
+def test_near_copies_do_not_crowd_out_a_true_pair():
     random = np.random.default_rng(0)
     bits, column = random.integers(2, size=(3000, 2)), random.normal(size=(3000, 1))
     labels = (bits[:, 0] ^ bits[:, 1]) + column[:, 0] + random.normal(0, 0.3, 3000) > 0.5
-    one, fifty = (held_out_loss(np.c_[bits, np.tile(column, n)], labels, 1000) for n in (1, 50))
-    assert fifty < 1.1 * one < 0.26  # Without the pair it is 0.35.
+    table = np.c_[bits, column + random.normal(0, 0.05, (3000, 50))]
+    assert held_out_loss(table, labels, 1000) < 0.26  # Without the pair it is 0.37.
 
 
 def test_a_wavy_boundary_is_followed():

@@ -58,7 +58,7 @@ class CrossCounts(Tally):
         """Without the categories that have no weight."""
         values, moves = [], []
         for axis, own in enumerate(self.values):
-            kept = self.single(axis)[1:].any(axis=1) | isinstance(own, range)
+            kept = (self.single(axis)[1:].sum(axis=1) > 0) | isinstance(own, range)
             values.append(own if kept.all() else tuple(compress(own, kept)))
             moves.append(np.where(kept, np.cumsum(kept) - 1, -2))
         return self._moved(tuple(values), moves)

@@ -17,12 +17,16 @@ from tallybayes.families.lanes import ClassTable
 from tallybayes.families.lookup import add_looked_up
 from tallybayes.families.smoothing import Margins, fill_ratios
 
+SHARED_WIDTH = 1 / 4
+
 
 @dataclass(frozen=True, eq=False)
 class WeightedTables(Crossed):
     """The evidence is the sum of each table's, as `smoothing` gives it, times the table's weight.
 
     The first axes are the columns, in fine bins. Those that follow are coarse, for interactions.
+    Each column also counts broadly smoothed, with a weight that all share. That keeps what many
+    weak columns say together, when there are too few rows to vouch for any one of them.
     """
 
     name = "weighted"
@@ -30,7 +34,8 @@ class WeightedTables(Crossed):
     interactions: Integers
     widths: Floats  # of each table
     weights: Floats
-    unit: float  # the weight that counts as one row
+    shared: Floats  # of each column
+    unit: float = 1.0  # the weight that counts as one row
 
     def crossings(self) -> Integers:
         return self.interactions
@@ -43,6 +48,7 @@ class WeightedTables(Crossed):
         require((self.interactions[:, :2] != NO_AXIS).all(), "an interaction")
         require_array(self.widths, (len(self.tables),))
         require_array(self.weights, (len(self.tables),))
+        require_array(self.shared, (len(set(self.axes.columns)),))
         require(0 < self.unit < np.inf, "the weight of a row")
 
 
@@ -50,18 +56,15 @@ class WeightedEvidence(CrossLikelihood):
     def __init__(self, columns: Names, family: WeightedTables, tally: CrossCounts) -> None:
         super().__init__(columns, family.axes, tally)
         self._tally = tally
-        self._weights = family.weights
+        self._weights = family.weights.copy()
+        self._weights[: len(columns)] += family.shared
         self._shown = np.r_[: len(columns), len(family.axes) : len(family.tables)]
-        self._scored = tally.grid.part(family.weights > 0)
-        learnt = tally.single(0).any(axis=0)
-        counts = tally.counts.compress(learnt, axis=1) / family.unit
-        margins = Margins.of(tally.grid, counts, family.axes.n_cuts != CATEGORIES)
-        ratios = np.ones_like(counts)
-        fill_ratios(margins, tally.grid, counts, family.widths, ratios)
-        self._ratios = np.ones_like(tally.counts)
-        self._ratios[:, learnt] = ratios
-        weights = np.repeat(family.weights, np.diff(tally.grid.starts))
-        self._table = ClassTable(np.log(self._ratios) * weights[:, None])
+        self._scored = tally.grid.part(self._weights > 0)
+        self._logs, broad = _evidence(family, tally)
+        lengths = np.diff(tally.grid.starts)
+        self._table = ClassTable(self._logs * family.weights.repeat(lengths)[:, None])
+        shared = family.shared.repeat(lengths[: len(columns)])
+        self._table.rows[: len(shared)] += broad * shared[:, None]
 
     def add_evidence(self, block: Table, scores: Floats) -> None:
         cells = self._scored.cells(self._levels(block))
@@ -96,9 +99,22 @@ class WeightedEvidence(CrossLikelihood):
     def _likelihoods(self, axis: int) -> Floats:
         """p(value | class), from the smoothed p(class | value) by Bayes' theorem."""
         weights = self._tally.single(axis)[1:].sum(axis=1, keepdims=True)
-        joint = weights * self._ratios[self._tally.grid.span(axis)][1:]
+        joint = weights * np.exp(self._logs[self._tally.grid.span(axis)][1:])
         return joint / np.where(joint.any(axis=0), joint.sum(axis=0), 1)
 
     def _name(self, table: int) -> Name:
         names = tuple(self._axes.columns[a] for a in self._tally.tables[table] if a != NO_AXIS)
         return names if len(names) > 1 else names[0]
+
+
+def _evidence(family: WeightedTables, tally: CrossCounts) -> Iterator[Floats]:
+    """Of each cell, unweighted; and then of the columns' cells alone, at the shared width."""
+    learnt = tally.single(0).sum(axis=0) > 0
+    counts = tally.counts.compress(learnt, axis=1) / family.unit
+    margins = Margins.of(tally.grid, counts, family.axes.n_cuts != CATEGORIES)
+    for widths in (family.widths, np.full(len(family.shared), SHARED_WIDTH)):
+        ratios = np.empty((tally.grid.starts[len(widths)], counts.shape[1]))
+        fill_ratios(margins, tally.grid, counts, widths, ratios)
+        evidence = np.zeros((len(ratios), len(learnt)))
+        evidence[:, learnt] = np.log(ratios, out=ratios)
+        yield evidence

@@ -14,7 +14,7 @@ from tallybayes.families.grid import as_tables
 from tallybayes.families.scaled import Scaled
 from tallybayes.families.text import Text
 from tallybayes.families.weighted import WeightedTables
-from tallybayes.models.automatic_tables import TableTerms, most_terms
+from tallybayes.models.automatic_tables import fit_tables, most_terms
 from tallybayes.models.automatic_text import TextTerms
 from tallybayes.models.learner import Learner
 from tallybayes.models.ledger import Ledger
@@ -95,7 +95,7 @@ class AutoLearner(Learner):
             weighting.fit()
             return None, weighting.weights, weighting.biases
         sample = replace(survey.finely(survey.columns), labels=labels)
-        table = TableTerms(sample, rows, weighting, self.n_jobs).family(unit)
+        table = replace(fit_tables(sample, rows, weighting, self.n_jobs), unit=unit)
         return table, weighting.weights, weighting.biases
 
     def _rows(self, n_rows: int, row_bytes: int) -> slice | Integers:
@@ -152,7 +152,5 @@ def _unfitted(survey: Survey) -> WeightedTables | None:
     if not survey.columns:
         return None
     axes, ones = survey.finely(survey.columns).axes, np.ones(len(survey.columns))
-    none = as_tables(np.zeros(0, np.int64))
-    return WeightedTables(
-        axes, none, ones / 32, ones / np.sqrt(len(ones)), _unit(survey.labels.weights)
-    )
+    none, unit = as_tables(np.zeros(0, np.int64)), _unit(survey.labels.weights)
+    return WeightedTables(axes, none, ones / 32, ones / np.sqrt(len(ones)), 0 * ones, unit)

@@ -1,4 +1,7 @@
-"""Which pairs and triples of columns AutoBayes tries. Each is a row of positions, in order."""
+"""Which terms AutoBayes tries, and which it believes.
+
+A pair or a triple is a row of the positions of its columns, in order.
+"""
 
 from itertools import combinations
 
@@ -10,6 +13,7 @@ _MOST_PAIRS = 2_100
 _MOST_TRIPLES = 300
 _USUAL_CLASSES = 30  # With more classes, each table costs more, and fewer are tried.
 _SCREENED_ROWS = 5_000
+_LUCK = 5  # The best of a few terms strays further from its usual gain than the hundredth does.
 
 
 def most_pairs(n_classes: int) -> int:
@@ -53,3 +57,24 @@ def triples(n_columns: int, pairs: Integers, strengths: Floats) -> Integers:
         if third not in pair
     }
     return np.array(sorted(found), np.int64).reshape(-1, 3)
+
+
+def real(gains: Floats, n_possible: int) -> int:
+    """How many of the best gains are more than chance gives, by Benjamini and Hochberg's rule."""
+    bars = _by_chance(np.arange(1, len(gains) + 1), n_possible)
+    return int(np.flatnonzero(-np.sort(-gains) > bars).max(initial=-1)) + 1
+
+
+def prices(gains: Floats, n_possible: int) -> Floats:
+    """What each term pays for a unit of weight. This is what keeps the model from believing noise.
+
+    A doubtful term pays what chance alone might have gained it. That is much where few of many
+    terms are real, and little where most are. The price fades as a term's gain passes it.
+    """
+    bar = _by_chance(np.array(max(real(gains, n_possible), 1)), n_possible)
+    return bar * bar / np.maximum(gains, bar)
+
+
+def _by_chance(ranks: Integers, n_possible: int) -> Floats:
+    """The left-out gain that a useless term reaches at each rank: g, once in exp(g / 2) tries."""
+    return 2 * np.log(max(n_possible, 1) / ranks) + _LUCK / ranks

@@ -3,6 +3,9 @@
 The loss is convex, and the terms are few, so Newton's method needs about ten passes over them.
 """
 
+from collections.abc import Iterable
+from typing import Any
+
 import numpy as np
 
 from tallybayes._kernel import kernel
@@ -35,9 +38,8 @@ class Weighting:
         self._n_biases = len(self._basis)
         self._evidence = np.empty((self._n_biases + most_terms, *self._others.shape), np.float32)
         self._weights, self._prices, self._ridges = np.zeros((3, 0))
-        room = self.add(self._n_biases, price=0, ridge=_BIAS_RIDGE)
-        for bias, evidence in zip(self._basis, room, strict=True):
-            evidence[...] = bias[self._others] - bias[classes]
+        evidence = (bias[self._others] - bias[classes] for bias in self._basis)
+        self.add(evidence, np.zeros(self._n_biases), _BIAS_RIDGE)
 
     @staticmethod
     def row_bytes(n_classes: int, most_terms: int) -> int:
@@ -52,25 +54,25 @@ class Weighting:
     def biases(self) -> Floats:
         return self._weights[: self._n_biases] @ self._basis
 
-    def add(self, count: int, price: float, ridge: float) -> Singles:
-        """New terms, of weight 0. The caller fills in their evidence."""
-        first = len(self._weights)
-        self._weights = np.append(self._weights, np.zeros(count))
-        self._prices = np.append(self._prices, np.full(count, price))
-        self._ridges = np.append(self._ridges, np.full(count, ridge))
-        return self._evidence[first : len(self._weights)]
+    def add(self, evidence: Iterable[Any], prices: Floats, ridge: float = 1.0) -> None:
+        """New terms, of weight 0."""
+        for at, own in enumerate(evidence, len(self._weights)):
+            self._evidence[at] = own
+        self._weights = np.append(self._weights, np.zeros(len(prices)))
+        self._prices = np.append(self._prices, prices)
+        self._ridges = np.append(self._ridges, np.full(len(prices), ridge))
 
     def add_scores(self, scores: Array, ridge: float) -> None:
-        """New terms, given as [terms, rows, classes]."""
+        """New terms that have no price, given as [terms, rows, classes]."""
         rows = np.arange(len(self._classes))
-        for own, evidence in zip(scores, self.add(len(scores), 0, ridge), strict=True):
-            evidence[...] = own[rows, self._others] - own[rows, self._classes]
+        evidence = (own[rows, self._others] - own[rows, self._classes] for own in scores)
+        self.add(evidence, np.zeros(len(scores)), ridge)
 
     def errors(self, label: int) -> Floats:
-        """For each row: whether it is of this class, less the probability that it is given."""
+        """For each row: whether it is of this class, less its probability, times its weight."""
         rivals = self._loss(self._weights)[1]
         given = (rivals * (self._others == label)).sum(axis=0)
-        return np.where(self._classes == label, rivals.sum(axis=0), -given)
+        return self._row_weights * np.where(self._classes == label, rivals.sum(axis=0), -given)
 
     def fit(self) -> None:
         """From the present weights."""

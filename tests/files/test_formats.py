@@ -59,6 +59,13 @@ def test_parquet(shell, expected):
     assert "cannot be read as Parquet" in shell.refusal(write("cut.parquet", content[:-30]))
 
 
+def test_parquet_strings_of_digits_are_categories(shell):
+    pl.DataFrame({"zip": ["10115", "20095"], "label": [1.0, 2.0]}).write_parquet("t.parquet")
+    model = shell.train("t.parquet")
+    assert set(model["columns"]["zip"]["probability"]) == {"10115", "20095"}
+    assert model["weight"] == {1: 1, 2: 1}
+
+
 @pytest.mark.parametrize("gap", ["absent", None, float("nan")])
 def test_json_lines(shell, small_blocks, expected, gap):
     records = [dict(zip(HEADER, row, strict=True)) for row in ROWS]

@@ -132,6 +132,12 @@ def test_short_row_draws_a_warning(shell):
     assert "row 2: only 2 of 3 cells" in shell.last.err
 
 
+@pytest.mark.parametrize("last", ["Total", "label"])
+def test_total_or_second_header_draws_a_warning(shell, last):
+    shell.train(f"label,x\na,u\nb,v\n{last},x\n")
+    assert f"'{last}' counts as a class" in shell.last.err
+
+
 def test_unnamed_row_numbers_are_left_out(shell, expected):
     numbered = [f"{number or ''},{line}\n" for number, line in enumerate(LINES)]
     assert_same(shell.train("".join(numbered)), expected)

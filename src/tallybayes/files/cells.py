@@ -39,18 +39,13 @@ class Converter:
         if self._rows_done == 0:
             for column in self._columns.values():
                 if column.kind is Kind.NUMBER and cells[column.name].dtype == pl.String:
-                    self._look_for_mark(cells[column.name])
+                    self._marks.look_at(cells[column.name])
         typed = {
             name: self._convert(cells[column.name], column)
             for name, column in self._columns.items()
         }
         self._rows_done += frame.height
         return pl.DataFrame(typed)
-
-    def _look_for_mark(self, cells: pl.Series) -> None:
-        marked = cells.filter(cells.str.contains_any([".", ","])).head(1000)
-        if not marked.is_empty():
-            self._marks.observe(cells.name, readings(marked))
 
     def _convert(self, cells: pl.Series, column: Column) -> pl.Series:
         if column.kind is Kind.EMPTY:
@@ -67,13 +62,9 @@ class Converter:
             return cells
         if column.kind is Kind.TRUTH:
             return self._truths(cells)
-        if not self._part.is_tidy:
-            cells = _tidied(cells)
-        if column.kind is Kind.CODE:
-            distinct = cells.unique().drop_nulls()
-            if markers := distinct.filter(is_missing(distinct)).to_list():
-                cells = cells.replace(markers, None)
-        return cells.replace(column.spellings) if column.spellings else cells
+        if self._part.is_tidy and column.kind is Kind.WORD and not column.spellings:
+            return cells
+        return _words(cells, column)
 
     def _numbers(self, cells: pl.Series) -> pl.Series:
         if cells.dtype == pl.Duration:
@@ -88,28 +79,29 @@ class Converter:
         cells = cells.cast(pl.String)
         numbers = cells.cast(pl.Float64, strict=False)
         is_plain = numbers.is_finite()
-        point_is_sure = self._marks.of(cells.name) == "."
-        if not point_is_sure:
+        if self._marks.of(cells.name) != ".":
             is_plain &= ~cells.str.contains(".", literal=True)
         if is_plain.sum() + cells.null_count() == len(cells):
-            if cells.name in self._as_typed:
-                return numbers
-            if cells.cast(pl.Int64, strict=False).null_count() == cells.null_count():
-                self._plain[cells.name] = pl.Int64()
-            elif point_is_sure:
-                self._plain[cells.name] = pl.Float64()
+            self._expect_plain(cells)
             return numbers
         if not is_plain.any() and cells.str.contains(r"(?i)^\s*(true|false)\s*$").any():
             return self._truths(cells).cast(pl.Float64)
         rows = (~is_plain.fill_null(False) & cells.is_not_null()).arg_true()
         return numbers.scatter(rows, self._written_numbers(cells, rows))
 
+    def _expect_plain(self, cells: pl.Series) -> None:
+        """Let the reader parse the column's next block itself."""
+        if cells.name not in self._as_typed:
+            is_whole = cells.cast(pl.Int64, strict=False).null_count() == cells.null_count()
+            if is_whole or self._marks.of(cells.name) == ".":
+                self._plain[cells.name] = pl.Int64() if is_whole else pl.Float64()
+
     def _written_numbers(self, cells: pl.Series, rows: pl.Series) -> pl.Series:
         """The values of those `rows` of a column that are not plainly numbers."""
         written = cells.gather(rows)
         read = readings(written)
         # Plain numbers such as 1.5 show the mark too.
-        self._look_for_mark(cells)
+        self._marks.look_at(cells)
         self._marks.observe(cells.name, read)
         mark = self._marks.of(cells.name)
         if mark is None:
@@ -144,13 +136,18 @@ class Converter:
             )
 
 
-def _tidied(cells: pl.Series) -> pl.Series:
-    """`part.tidy` for a whole column, and null for what is then empty."""
-    cells = cells.str.strip_chars()
-    if cells.str.len_bytes().sum() != cells.str.len_chars().sum():
-        cells = cells.str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
-    empty = cells == ""
-    return cells.set(empty.fill_null(False), None) if empty.any() else cells
+def _words(cells: pl.Series, column: Column) -> pl.Series:
+    """`part.tidy` for a whole column, by way of its distinct values, which are mostly few."""
+    distinct = cells.unique().drop_nulls()
+    words = distinct.str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
+    words = words.str.strip_chars()
+    absent = is_missing(words) if column.kind is Kind.CODE else words == ""
+    words = words.set(absent, None) if absent.any() else words
+    words = words.replace(column.spellings) if column.spellings else words
+    changed = words.ne_missing(distinct)
+    if not changed.any():
+        return cells
+    return cells.replace(distinct.filter(changed), words.filter(changed))
 
 
 def _spelt(cells: pl.Series) -> pl.Series:

@@ -36,11 +36,20 @@ class Kind(Enum):
     CATEGORY = auto()  # A request, which the values settle as WORD or CODE.
 
 
-def settle(request: Kind | None, cells: pl.Series | None) -> Kind:
-    """The kind of a column, given what was asked for and its first values, if there are any."""
+def settle(request: Kind | None, cells: pl.Series | None, typed: bool) -> Kind:
+    """The kind of a column, given what was asked for and its first values, if there are any.
+
+    In a `typed` file, strings of digits are words.
+    """
     if cells is None:
         return Kind.WORD if request else Kind.EMPTY
-    kind = _recorded(cells.dtype) if cells.dtype != pl.String else _guess(cells, request is None)
+    kind = (
+        _recorded(cells.dtype)
+        if cells.dtype != pl.String
+        else _guess(cells, not (request or typed))
+    )
+    if typed and cells.dtype == pl.String and kind is not Kind.DATE:
+        return Kind.WORD
     if request is Kind.CATEGORY:
         return Kind.CODE if kind in (Kind.NUMBER, Kind.CODE, Kind.TRUTH) else Kind.WORD
     return kind
@@ -68,10 +77,10 @@ def _guess(cells: pl.Series, may_warn: bool) -> Kind:
             return Kind.WORD
         read = readings(cells)
         is_number |= read["."].is_not_null() | read[","].is_not_null()
-    numbers, words = cells.filter(is_number), cells.filter(~is_number)
-    padded = numbers.str.contains(r"^0\d+$").any()
-    if words.is_empty():
+    padded = cells.str.contains(r"^0[0-9]+$").any()
+    if is_number.all():
         return Kind.CODE if padded else Kind.NUMBER
+    numbers, words = cells.filter(is_number), cells.filter(~is_number)
     if padded or len(words) >= len(numbers):
         return Kind.WORD
     # Words among numbers are faults to report, unless they are a category as in 2, 3, 4, "5+".
@@ -91,6 +100,8 @@ def values_of(cells: pl.Series, most: int) -> pl.Series:
     cells = cells.drop_nulls()
     if cells.dtype != pl.String:
         return cells.drop_nans().head(most) if cells.dtype.is_float() else cells.head(most)
-    spread = cells.gather_every(len(cells) // most + 1)
-    values = spread.filter(~is_missing(spread))
-    return values if len(values) > most // 4 else cells.filter(~is_missing(cells)).head(most)
+    if len(cells) > most:
+        spread = cells.gather_every(len(cells) // most + 1)
+        if len(values := spread.filter(~is_missing(spread))) > most // 4:
+            return values
+    return cells.filter(~is_missing(cells)).head(most)

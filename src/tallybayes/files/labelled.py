@@ -16,11 +16,12 @@ from tallybayes.files.cells import Column
 from tallybayes.files.formats import Inputs
 from tallybayes.files.kinds import Kind
 from tallybayes.files.numbers import readings
-from tallybayes.files.part import Part, counted, listed, match_names
+from tallybayes.files.part import Part, counted, fold, listed, match_names
 from tallybayes.files.table import FileTable, count_empty_rows, find_columns
 
+_TOTALS = ("total", "totals", "grand total", "sum", "合计", "总计")
 _LEFT_OUT = {
-    Kind.DATE: "dates. To use them, derive a month, weekday or age, or give --family",
+    Kind.DATE: "dates. Derive a month, weekday or age, or give --family COL=categorical",
     Kind.NESTED: "lists, structures or bytes. To use them, make columns of single values",
 }
 
@@ -100,6 +101,8 @@ class LabelledFiles:
         if skipped:
             warn(f"skipped {counted(skipped, 'row')} with no label in {self.target!r}")
         _warn_of_near_twins(labels)
+        if labels and fold(newest := next(reversed(labels))) in (*_TOTALS, fold(self.target)):
+            warn(f"{newest!r} counts as a class. If its row is a total or a header, remove it.")
 
     def _check_weights(self, frame: pl.DataFrame) -> None:
         if self.weight is None:

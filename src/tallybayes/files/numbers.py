@@ -2,7 +2,7 @@
 
 import polars as pl
 
-_MISSING = ["", "na", "n/a", "nan", "null", "none", "?", "#n/a", "<na>", "\\n"]
+_MISSING = r"(?i)^\s*(na|#?n/a|nan|null|none|\?|<na>|\\n)?\s*$"
 
 _EXPONENT = r"([eE][+-]?[0-9]+)?$"
 _SPACED = r"[0-9]{1,3}([ '’][0-9]{3})+"
@@ -14,12 +14,13 @@ _GRAMMAR = {
     ".": rf"^[+-]?(({_WHOLE['.']})(\.[0-9]*)?|\.[0-9]+){_EXPONENT}",
     ",": rf"^[+-]?(({_WHOLE[',']})(,[0-9]+)?|,[0-9]+){_EXPONENT}",
 }
+_SURELY_POINT = r"^-?(0\.[0-9]+|[0-9]+\.([0-9]{1,2}|[0-9]{4,}))$"
 _GROUPING = {".": r"[, '’]", ",": r"[. '’]"}
 
 
 def is_missing(cells: pl.Series) -> pl.Series:
     """Which cells are empty, or hold one of the ways to say that there is no number."""
-    return cells.str.strip_chars().str.to_lowercase().is_in(_MISSING).fill_null(True)
+    return cells.str.contains(_MISSING).fill_null(True)
 
 
 def readings(cells: pl.Series) -> pl.DataFrame:
@@ -59,14 +60,27 @@ class DecimalMarks:
         self._in_file = {usual} if usual else set()
         self._in_column: dict[str, set[str]] = {}
 
+    def look_at(self, cells: pl.Series) -> None:
+        """Learn from a column's first cells that have a mark."""
+        marked = cells.filter(cells.str.contains(r"[.,]")).head(1000)
+        if marked.is_empty():
+            return
+        if marked.str.contains(_SURELY_POINT).any():  # The common case, found cheaply.
+            self._note(cells.name, ".")
+        else:
+            self.observe(cells.name, readings(marked))
+
     def observe(self, column: str, read: pl.DataFrame) -> None:
         """Learn from the cells that have only one of their `readings`."""
         for mark, other in (".,", ",."):
             if (read[mark].is_not_null() & read[other].is_null()).any():
-                self._in_column.setdefault(column, set()).add(mark)
-                self._in_file.add(mark)
+                self._note(column, mark)
 
     def of(self, column: str) -> str | None:
         """The column's decimal mark, or None while that is in doubt."""
         seen = self._in_column.get(column, self._in_file)
         return self._given or (next(iter(seen)) if len(seen) == 1 else None)
+
+    def _note(self, column: str, mark: str) -> None:
+        self._in_column.setdefault(column, set()).add(mark)
+        self._in_file.add(mark)

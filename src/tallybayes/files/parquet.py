@@ -15,6 +15,8 @@ _BLOCK_CELLS = 1 << 20
 class Parquet(Part):
     """One Parquet file."""
 
+    records_types = True
+
     def __init__(self, stream: Stream) -> None:
         self.name, self._path = stream.name, stream.local_path()
         with self._reading() as scan:

@@ -36,6 +36,8 @@ class Part(ABC):
     columns: list[str]
     # The decimal mark to assume when the numbers themselves do not show it.
     usual_decimal: str | None = "."
+    # Whether a column of strings is so by its writer's choice, and not for want of types.
+    records_types = False
     # Two hints for speed. The reader sets the first if no cell of its latest block needs tidying.
     is_tidy = False
     # Its consumer sets the second: columns of plain numbers, which may come in these types.

@@ -25,8 +25,9 @@ class FileTable:
         needed = list(dict.fromkeys(column.name for column in columns.values()))
         self._spellings = [find_columns(part, needed) for part in parts]
         samples = self._samples([c.name for c in columns.values() if c.kind in _OPEN_KINDS])
+        typed = all(part.records_types for part in parts)
         self.columns = {
-            name: replace(column, kind=settle(column.kind, samples.get(column.name)))
+            name: replace(column, kind=settle(column.kind, samples.get(column.name), typed))
             if column.kind in _OPEN_KINDS
             else column
             for name, column in columns.items()

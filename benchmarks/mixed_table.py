@@ -56,5 +56,5 @@ if __name__ == "__main__":
     print(machine())
     print_header("Strings held as", "Method", "scikit-learn", "Tallybayes", "Ratio")
     compare("Arrow, as in pandas 3", *million_rows(path))
-    with pd.option_context("future.infer_string", False):
-        compare("objects, as in pandas 2", *million_rows(path))
+    words = pd.read_csv(path, nrows=100).select_dtypes(exclude="number").columns
+    compare("objects, as in pandas 2", *million_rows(path, dtype=dict.fromkeys(words, object)))

@@ -44,7 +44,7 @@ def _print_column(name: object, parameters: Mapping[str, Any], classes: Sequence
     facts = [
         f"{key} {_shown(value)}"
         for key, value in parameters.items()
-        if key != "family" and not isinstance(value, Mapping)
+        if key not in ("family", "cuts") and not isinstance(value, Mapping | None)
     ]
     print(f"\n{printable(title)}: {printable(', '.join([parameters['family'], *facts]))}")
     tables = {key: value for key, value in parameters.items() if isinstance(value, Mapping)}
@@ -70,6 +70,4 @@ def _rows(heading: str, table: Mapping[Any, Any]) -> list[tuple[str, Mapping[Any
 
 
 def _shown(value: object) -> str:
-    if isinstance(value, list | tuple):
-        return " ".join(map(_shown, value[:_MOST_VALUES])) + " ..." * (len(value) > _MOST_VALUES)
     return figure(value) if isinstance(value, float) else str(value)

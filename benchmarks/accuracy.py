@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 from measure import print_header, print_row
 from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
@@ -84,6 +85,12 @@ def score(make: Callable[[], Any], table: Dataset) -> tuple[float, float]:
     return right.mean(), -np.log(np.maximum(given, 1e-15)).mean()
 
 
+def excess_on_noise(table: Dataset) -> float:
+    """With shuffled labels, AutoBayes's log-loss less that of the class shares alone."""
+    shuffled = table._replace(labels=np.random.default_rng(0).permutation(table.labels))
+    return score(tb.AutoBayes, shuffled)[1] - score(DummyClassifier, shuffled)[1]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -91,11 +98,16 @@ def main() -> None:
     options = parser.parse_args()
     models = OURS | PEERS if options.peers else OURS
     print_header("Accuracy / log-loss", *models)
-    scores = []
-    for name, table in read_tables(options.data).items():
+    scores, tables = [], read_tables(options.data)
+    for name, table in tables.items():
         scores.append([score(make, table) for make in models.values()])
         print_row([name, *(f"{right:.3f} / {loss:.3f}" for right, loss in scores[-1])])
     print_row(["mean", *(f"{right:.4f} / {loss:.4f}" for right, loss in np.mean(scores, axis=0))])
+    excess = [excess_on_noise(table) for table in tables.values()]
+    print(
+        "\nWith shuffled labels, AutoBayes's log-loss passes that of the class shares by "
+        f"{np.mean(excess):.4f} on average, and by {max(excess):.4f} at most."
+    )
 
 
 if __name__ == "__main__":

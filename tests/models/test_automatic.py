@@ -204,6 +204,15 @@ def test_fractional_weights_leave_each_row_out_whole_and_have_no_scale():
     assert log_loss(labels[400:], small) < 0.65  # The least possible is 0.58.
 
 
+def test_the_scale_of_fractional_weights_does_not_drown_text():
+    random = np.random.default_rng(0)
+    labels = random.integers(2, size=200)
+    texts = documents(labels, random)
+    expected = tb.AutoBayes().fit(texts, labels).predict_proba(texts)
+    actual = tb.AutoBayes().fit(texts, labels, np.full(200, 1 / 200)).predict_proba(texts)
+    assert_allclose(actual, expected, atol=1e-3)
+
+
 def test_a_large_input_is_sampled_by_the_seed_but_counted_whole():
     random = np.random.default_rng(0)
     labels = np.sort(random.integers(2, size=130_000))

@@ -13,10 +13,10 @@ from tallybayes.columns import Table
 from tallybayes.families.axes import Axes
 from tallybayes.families.base import Likelihood, Terms, by_class
 from tallybayes.families.categorical import log_shares
+from tallybayes.families.cuts import even_cuts
 from tallybayes.families.histogram import (
     HistogramFamily,
     Histograms,
-    quantile_positions,
 )
 from tallybayes.families.lanes import ClassTable
 from tallybayes.families.lookup import add_looked_up, starts_of
@@ -100,14 +100,3 @@ class Binned(HistogramFamily):
         if isinstance(self.bins, Sequence):
             return np.array(self.bins, np.float64)
         return even_cuts(values, weights, self.bins or max(10, round(2 * np.cbrt(weights.sum()))))
-
-
-def even_cuts(values: Floats, weights: Floats, count: int) -> Floats:
-    """Cuts between ascending values that give at most `count` bins of about equal weight."""
-    lasts = np.arange(len(values) - 1)
-    if len(values) > count:
-        lasts = np.unique(
-            np.minimum(quantile_positions(weights, np.arange(1, count) / count), lasts[-1])
-        )
-    below, above = values[lasts], values[lasts + 1]
-    return np.minimum((below + above) / 2, np.nextafter(above, below))

@@ -24,8 +24,10 @@ from tallybayes.families.base import (
 )
 from tallybayes.families.binned import Binned
 from tallybayes.families.categorical import check_category_count
+from tallybayes.families.cuts import even_ends
 from tallybayes.families.grid import NO_AXIS, Grid, sizes_of, with_singles
 
+_SHOWN_BINS = 24
 _USUAL_SIZE = 16  # of an axis whose categories are not known yet
 
 
@@ -167,14 +169,16 @@ class CrossLikelihood(Likelihood):
         return levels
 
     def _describe_axis(self, axis: int, shares: Array, classes: Sequence[Value]) -> dict[str, Any]:
-        """`shares` is p(value | class), as [values, classes]."""
+        """`shares` is p(value | class), as [values, classes]. Many bins are shown as fewer."""
         cuts = self._axes.cuts_of(axis)
         if cuts is None:
             labels: Sequence[Value] = ordered(self._values[axis])
             shares = shares[self._indexes[axis].find(labels)]
             described: dict[str, Any] = {"family": "categorical"}
         else:
-            labels = self._axes.bin_labels(axis)
-            described = {"family": "binned", "cuts": cuts.tolist()}
+            ends = even_ends(np.ones(len(shares)), _SHOWN_BINS)
+            shares = np.add.reduceat(shares, np.append(0, ends + 1))
+            labels = Axes.of([None], [cuts[ends]]).bin_labels(0)
+            described = {"family": "binned", "bins": len(cuts) + 1, "cuts": cuts[ends].tolist()}
         rows = zip(labels, shares, strict=True)
         return {**described, "probability": {v: by_class(classes, row) for v, row in rows}}

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from tallybayes._types import Array, Floats, Integers
+from tallybayes._types import Array, Floats, Integers, Names
 from tallybayes.columns import Labels
 from tallybayes.engine import Source, add_up
+from tallybayes.families.axes import Axes
 from tallybayes.families.base import Family
 from tallybayes.families.grid import as_tables
 from tallybayes.families.scaled import Scaled
@@ -22,6 +23,7 @@ from tallybayes.models.model import Model
 from tallybayes.models.plan import Group, Plan
 from tallybayes.models.survey import Survey
 from tallybayes.models.weighting import Weighting
+from tallybayes.text.held_out import ALPHAS
 
 _EVIDENCE_BYTES = 256 * 2**20
 _GROUP_RIDGE = 0.01  # A whole group has few weights, which need little holding back.
@@ -33,7 +35,8 @@ _MOST_EVIDENCE = 1e4  # stands in for the infinite evidence of an impossible val
 class _GroupTerms:
     """Of a text column, or of the columns that were given some family."""
 
-    evidence: Array  # [terms, sample rows, classes]
+    columns: Names
+    evidence: Array  # [terms, rows, classes]
     family: Callable[[Floats], Family[Any]]
     ledger: Ledger | None = None  # over all rows, if it had to be made already
 
@@ -62,41 +65,33 @@ class AutoLearner(Learner):
         return replace(model, seed=self.seed)
 
     def _structure(self, source: Source) -> tuple[Plan, list[Ledger | None]]:
+        """And for each group of the plan, its ledger if that is known."""
         survey = Survey.of(source, self.families, self.seed)
-        others = [self._terms_of(group, source, survey) for group in survey.others]
-        sizes = [len(terms.evidence) for terms in others]
-        if len(survey.labels.classes) > 1:
-            table, weights, biases = self._fitted(survey, others)
-        else:
-            table, biases = _unfitted(survey), np.zeros(1)
-            weights = np.repeat(1 / np.array(sizes), sizes)
-        groups = [
-            Group(terms.family(own), group.columns)
-            for group, terms, own in zip(
-                survey.others, others, np.split(weights, np.cumsum(sizes, dtype=int)), strict=False
-            )
-        ]
-        bias = tuple(zip(survey.labels.classes, biases.tolist(), strict=True))
-        plan = replace(survey.plan(table, groups), undecided=(), bias=bias)
-        return plan, [None] * (table is not None) + [terms.ledger for terms in others]
-
-    def _fitted(
-        self, survey: Survey, others: list[_GroupTerms]
-    ) -> tuple[WeightedTables | None, Floats, Floats]:
-        """The table's family, the weights of the other terms, and the biases."""
         unit = _unit(survey.labels.weights)
         labels = survey.labels._replace(weights=survey.labels.weights / unit)
-        n_terms = most_terms(len(survey.columns)) + sum(len(terms.evidence) for terms in others)
+        sizes = [len(ALPHAS) if isinstance(g.family, Text) else 1 for g in survey.others]
+        n_terms = most_terms(len(survey.columns)) + sum(sizes)
         rows = self._rows(len(labels.codes), Weighting.row_bytes(len(labels.classes), n_terms))
-        weighting = Weighting(labels.class_weight(), _some(labels, rows), n_terms)
-        for terms in others:
-            weighting.add_scores(terms.evidence[:, rows], _GROUP_RIDGE)
-        if not survey.columns:
+        others = [self._terms_of(group, source, survey, rows, unit) for group in survey.others]
+        sample = replace(survey.finely(survey.columns), labels=labels) if survey.columns else None
+
+        if len(labels.classes) == 1:  # There is nothing to fit, but other classes may come later.
+            table = _unfitted(sample.axes) if sample else None
+            weights, biases = np.repeat(1 / np.array(sizes), sizes), np.zeros(1)
+        else:
+            weighting = Weighting(labels.class_weight(), _some(labels, rows), n_terms)
+            for terms in others:
+                weighting.add_scores(terms.evidence, _GROUP_RIDGE)
             weighting.fit()
-            return None, weighting.weights, weighting.biases
-        sample = replace(survey.finely(survey.columns), labels=labels)
-        table = replace(fit_tables(sample, rows, weighting, self.n_jobs), unit=unit)
-        return table, weighting.weights, weighting.biases
+            table = fit_tables(sample, rows, weighting, self.n_jobs) if sample else None
+            weights, biases = weighting.weights, weighting.biases
+
+        by_group = zip(others, np.split(weights, np.cumsum(sizes, dtype=int)), strict=False)
+        groups = [Group(terms.family(own), terms.columns) for terms, own in by_group]
+        plan = survey.plan(replace(table, unit=unit) if table else None, groups)
+        bias = tuple(zip(labels.classes, biases.tolist(), strict=True))
+        ledgers = [None] * bool(table) + [terms.ledger for terms in others]
+        return replace(plan, undecided=(), bias=bias), ledgers
 
     def _rows(self, n_rows: int, row_bytes: int) -> slice | Integers:
         """As many of the sample's rows as there is memory for the evidence of."""
@@ -105,34 +100,37 @@ class AutoLearner(Learner):
             return slice(None)
         return np.sort(np.random.default_rng(self.seed).choice(n_rows, most, replace=False))
 
-    def _terms_of(self, group: Group, source: Source, survey: Survey) -> _GroupTerms:
-        if isinstance(group.family, Text):
-            text = TextTerms.of(group.family, group.columns[0], source, survey.sample, self.n_jobs)
-            return _GroupTerms(text.evidence, text.family, text.ledger)
-        evidence = self._cross_validated(group, survey)
-        return _GroupTerms(evidence[None], lambda weights: Scaled(group.family, float(weights[0])))
+    def _terms_of(
+        self, group: Group, source: Source, survey: Survey, rows: slice | Integers, unit: float
+    ) -> _GroupTerms:
+        family, columns = group.family, group.columns
+        if isinstance(family, Text):
+            text = TextTerms.of(family, columns[0], source, survey.sample, self.n_jobs, rows, unit)
+            return _GroupTerms(columns, text.evidence, text.family, text.ledger)
+        evidence = self._cross_validated(group, survey, rows)[None]
+        return _GroupTerms(columns, evidence, lambda weights: Scaled(family, float(weights[0])))
 
-    def _cross_validated(self, group: Group, survey: Survey) -> Floats:
+    def _cross_validated(self, group: Group, survey: Survey, rows: slice | Integers) -> Floats:
         """A family has no formula for leaving one row out, but the tallies of folds add."""
         table, labels, family = survey.sample.table, survey.labels, group.family
-        evidence = np.zeros((table.n_rows, len(labels.classes)))
+        chosen = np.arange(table.n_rows)[rows]
+        evidence = np.zeros((len(chosen), len(labels.classes)))
         if len(labels.classes) == 1:
             return evidence
-        shuffled = np.random.default_rng(self.seed).permutation(table.n_rows)
-        folds = [np.sort(rows) for rows in np.array_split(shuffled, min(_FOLDS, table.n_rows))]
-        blocks = [table.rows(rows) for rows in folds]
+        folds = np.random.default_rng([self.seed, 1]).permutation(table.n_rows) % _FOLDS
         tallies = [
-            family.tally(block, group.columns, _some(labels, rows))
-            for block, rows in zip(blocks, folds, strict=True)
+            family.tally(table.rows(own), group.columns, _some(labels, own))
+            for own in (np.flatnonzero(folds == fold) for fold in np.unique(folds))
         ]
-        for fold, rows in enumerate(folds):
-            rest, scores = add_up(tallies[:fold] + tallies[fold + 1 :]), evidence[rows]
-            family.estimate(rest, group.columns, self.settings.alpha).add_evidence(
-                blocks[fold], scores
+        for fold in np.unique(folds[chosen]):
+            held, rest = folds[chosen] == fold, add_up(tallies[:fold] + tallies[fold + 1 :])
+            likelihood, scores = (
+                family.estimate(rest, group.columns, self.settings.alpha),
+                evidence[held],
             )
-            scores = np.maximum(scores, -1e300)
-            evidence[rows] = np.maximum(scores - scores.max(axis=1, keepdims=True), -_MOST_EVIDENCE)
-        return evidence
+            likelihood.add_evidence(table.rows(chosen[held]), scores)
+            evidence[held] = np.maximum(scores, -1e300)
+        return np.maximum(evidence - evidence.max(axis=1, keepdims=True), -_MOST_EVIDENCE)
 
 
 def _some(labels: Labels, rows: slice | Integers) -> Labels:
@@ -147,10 +145,6 @@ def _unit(weights: Floats) -> float:
     return float(weights.max() * (scaled**2).sum() / scaled.sum())
 
 
-def _unfitted(survey: Survey) -> WeightedTables | None:
-    """With one class there is nothing to fit, but other classes may be learnt later."""
-    if not survey.columns:
-        return None
-    axes, ones = survey.finely(survey.columns).axes, np.ones(len(survey.columns))
-    none, unit = as_tables(np.zeros(0, np.int64)), _unit(survey.labels.weights)
-    return WeightedTables(axes, none, ones / 32, ones / np.sqrt(len(ones)), 0 * ones, unit)
+def _unfitted(axes: Axes) -> WeightedTables:
+    ones, no_interactions = np.ones(len(axes)), as_tables(np.zeros(0, np.int64))
+    return WeightedTables(axes, no_interactions, ones / 32, ones / np.sqrt(len(axes)), 0 * ones)

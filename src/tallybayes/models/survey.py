@@ -17,11 +17,11 @@ from tallybayes.families.base import Family
 from tallybayes.families.binned import Binned
 from tallybayes.families.categorical import Categorical
 from tallybayes.families.crossed import Crossed
+from tallybayes.families.cuts import FINE_BINS, fine_cuts
 from tallybayes.families.grid import NO_AXIS, Grid, sizes_of
 from tallybayes.families.scaled import Scaled
 from tallybayes.families.text import Text
 from tallybayes.families.text_weighted import WeightedText
-from tallybayes.models.cuts import FINE_BINS, fine_cuts
 from tallybayes.models.plan import Group, Plan
 
 SAMPLE_ROWS = 100_000

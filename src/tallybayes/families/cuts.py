@@ -1,6 +1,6 @@
-"""Where to cut numbers into bins: first finely, and then at some of those cuts.
+"""Where to cut numbers into bins.
 
-Each function here takes things in order (numbers or fine bins), and says after which a bin ends.
+Ends are the positions, among things in order (numbers or finer bins), after which a bin ends.
 """
 
 import numpy as np
@@ -21,19 +21,23 @@ def fine_cuts(numbers: Floats, weights: Floats | None, n_bins: int) -> Floats:
         numbers, cumulative = numbers[order], np.cumsum(weights[order])
     last = ~np.isnan(numbers)
     last[:-1] &= numbers[:-1] != numbers[1:]
-    distinct, ends = numbers[last], even_ends(np.diff(cumulative[last], prepend=0), n_bins)
+    return even_cuts(numbers[last], np.diff(cumulative[last], prepend=0), n_bins)
+
+
+def even_cuts(distinct: Floats, weights: Floats, n_bins: int) -> Floats:
+    """The same, for numbers that ascend. Few of them get a bin each."""
+    ends = even_ends(weights, n_bins)
     below, above = distinct[ends], distinct[ends + 1]
-    midway = (below + above) / 2
-    return np.where(midway < above, midway, below)
+    return np.minimum((below + above) / 2, np.nextafter(above, below))
 
 
 def even_ends(weights: Floats, n_bins: int) -> Integers:
     """For at most `n_bins` bins of about equal weight."""
-    if len(weights) <= n_bins:
-        return np.arange(len(weights) - 1)
+    if np.count_nonzero(weights) <= n_bins:
+        return np.flatnonzero(weights)[:-1]
     # A number that fills many bins alone, as 0 often does, leaves the spare ones to the rest.
     capped = np.cumsum(np.minimum(weights, _bin_weight(weights, n_bins)))
-    ends = np.searchsorted(capped, capped[-1] * (np.arange(1, n_bins) / n_bins - 1e-12))
+    ends = np.searchsorted(capped, capped[-1] * (np.arange(1, n_bins) / n_bins - 1e-9))
     return np.unique(np.minimum(ends, len(weights) - 2))
 
 

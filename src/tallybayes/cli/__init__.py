@@ -1,5 +1,7 @@
 """The command line. Only the module of the chosen command is imported, to start quickly."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -45,6 +47,9 @@ def main(arguments: list[str] | None = None) -> int:
         return import_module("tallybayes.cli.mail").main(rest)
     from tallybayes.cli.terminal import notices, say
 
+    if arguments is None:
+        _spare_the_collector()
+
     try:
         with notices():
             status = _run(name, rest)
@@ -60,6 +65,12 @@ def main(arguments: list[str] | None = None) -> int:
         _flush_or_abandon()
         return 2 if isinstance(error, UsageError) else 1
     return status
+
+
+def _spare_the_collector() -> None:
+    """Searching Numba's many objects for cycles would take a third of a short command's time."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _run(name: str, arguments: list[str]) -> int:

@@ -8,6 +8,7 @@ import pytest
 from commands import PROGRAM, as_csv, customers, write
 
 COMMANDS = ["train", "predict", "inspect", "update", "forget", "merge"]
+COMMANDS += ["evaluate", "explain", "report"]
 
 
 def imported_by(*commands):

@@ -30,6 +30,15 @@ def test_inspect_shows_the_parameters(shell):
         assert line.split() in shown
 
 
+def test_inspect_draws_the_tree_and_lists_the_interactions(shell):
+    bits = [(a, b, c) for a in "pq" for b in "pq" for c in "pq"] * 20
+    table = "a,b,copy,label\n" + "".join(f"{a},{b},{b}{c},{a == b}\n" for a, b, c in bits)
+    shell.train(table, "--model", "tan")
+    assert "\n  a\n    b\n      copy\n" in shell.ok("inspect", "model.tb").out
+    shell.train(table, "--model", "auto")
+    assert "a + b" in shell.ok("inspect", "model.tb").out.partition("\ninteraction ")[2]
+
+
 def test_options_reach_the_model(shell):
     flags = ["--alpha", "0.5", "--prior", "a=1,b=3", "--family", "x=gaussian:ddof=1"]
     model = shell.train(SMALL, *flags)

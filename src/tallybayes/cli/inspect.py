@@ -9,6 +9,7 @@ from tallybayes.cli.terminal import figure, print_table, printable
 
 _MOST_VALUES = 50
 _CLASSES_ABREAST = 8
+_DEEPEST = 20
 
 
 def main(arguments: list[str]) -> int:
@@ -27,26 +28,54 @@ def main(arguments: list[str]) -> int:
     described, settings = model.describe(), model.settings
     prior = settings.prior if isinstance(settings.prior, str) else "given"
     of_target = f" of {printable(model.target)}" if model.target else ""
-    print(f"A {model.kind} model{of_target}, with alpha {settings.alpha:g} and the {prior} prior\n")
+    alpha = "" if model.kind == "auto" else f"alpha {settings.alpha:g} and "
+    print(f"The {model.kind} model{of_target}, with {alpha}the {prior} prior\n")
     shares = ((c, figure(described["weight"][c]), figure(p)) for c, p in described["prior"].items())
     print_table([("class", "rows", "prior"), *shares], "<>")
     if settings.costs:
         print()
         costs = ((true, predicted, figure(loss)) for true, predicted, loss in settings.costs)
         print_table([("true", "predicted", "loss"), *costs], "<<>")
-    for name, parameters in described["columns"].items():
-        _print_column(name, parameters, model.classes)
+    columns = described["columns"]
+    _print_tree({name: own["parent"] for name, own in columns.items() if "parent" in own})
+    joint = {name: own["weight"] for name, own in columns.items() if own["family"] == "interaction"}
+    for name, parameters in columns.items():
+        if name not in joint:
+            _print_column(name, parameters, model.classes)
+    if joint:
+        print()
+        heaviest = sorted(joint, key=joint.__getitem__, reverse=True)
+        print_table(
+            [("interaction", "weight"), *((_title(n), figure(joint[n])) for n in heaviest)], "<>"
+        )
     return 0
 
 
+def _print_tree(parents: Mapping[Any, Any]) -> None:
+    children: dict[Any, list[Any]] = {}
+    for name, parent in parents.items():
+        children.setdefault(parent, []).append(name)
+    if parents:
+        print("\nEach column depends on the class, and on the column that it stands under:")
+    waiting = [(root, 0) for root in reversed(children.get(None, []))]
+    while waiting:  # A chain of columns can be deeper than Python recurses.
+        name, depth = waiting.pop()
+        under = f" (under {parents[name]})" if depth > _DEEPEST else ""
+        print("  " * (1 + min(depth, _DEEPEST)) + printable(f"{name}{under}"))
+        waiting += [(child, depth + 1) for child in reversed(children.get(name, []))]
+
+
+def _title(name: object) -> object:
+    return " + ".join(map(str, name)) if isinstance(name, tuple) else name
+
+
 def _print_column(name: object, parameters: Mapping[str, Any], classes: Sequence[Any]) -> None:
-    title = " + ".join(map(str, name)) if isinstance(name, tuple) else name
     facts = [
         f"{key} {_shown(value)}"
         for key, value in parameters.items()
         if key not in ("family", "cuts") and not isinstance(value, Mapping | None)
     ]
-    print(f"\n{printable(title)}: {printable(', '.join([parameters['family'], *facts]))}")
+    print(f"\n{printable(_title(name))}: {printable(', '.join([parameters['family'], *facts]))}")
     tables = {key: value for key, value in parameters.items() if isinstance(value, Mapping)}
     for label, words in tables.pop("telling words", {}).items():
         print(f"  {printable(label)}: {printable(', '.join(words))}")
@@ -70,4 +99,6 @@ def _rows(heading: str, table: Mapping[Any, Any]) -> list[tuple[str, Mapping[Any
 
 
 def _shown(value: object) -> str:
+    if isinstance(value, list):
+        return " ".join(map(_shown, value[:_MOST_VALUES]))
     return figure(value) if isinstance(value, float) else str(value)

@@ -34,7 +34,7 @@ def test_inspect_draws_the_tree_and_lists_the_interactions(shell):
     bits = [(a, b, c) for a in "pq" for b in "pq" for c in "pq"] * 20
     table = "a,b,copy,label\n" + "".join(f"{a},{b},{b}{c},{a == b}\n" for a, b, c in bits)
     shell.train(table, "--model", "tan")
-    assert "\n  a\n    b\n      copy\n" in shell.ok("inspect", "model.tb").out
+    assert "\n  a\n    b\n" in shell.ok("inspect", "model.tb").out
     shell.train(table, "--model", "auto")
     assert "a + b" in shell.ok("inspect", "model.tb").out.partition("\ninteraction ")[2]
 

@@ -47,6 +47,8 @@ class Line(NamedTuple):
 def lines_of(verdict: Verdict, most: int = TERMS_SHOWN) -> list[Line]:
     """The prior, the strongest terms, and those that are silent for a reason. They still add up."""
     prior, *terms = verdict.terms
+    if all(term.name == 0 and isinstance(term.value, str) for term in terms):
+        terms = [term._replace(name="text") for term in terms]  # A list of documents has no name.
     speaking = [term for term in terms if term.evidence or not term.note]
     shown = [prior, *_folded(speaking, most, "weaker")]
     for note in dict.fromkeys(term.note for term in terms if term.note):
@@ -62,7 +64,8 @@ def lines_of(verdict: Verdict, most: int = TERMS_SHOWN) -> list[Line]:
 def spelt(cell: Value) -> str:
     """A name or a value, or a pair of them, to be read."""
     if isinstance(cell, tuple):
-        return " & ".join(map(spelt, cell))
+        rest = [f"{len(cell) - 2:,} more"] * (len(cell) > 3)
+        return " & ".join([*map(spelt, cell[:2] if rest else cell), *rest])
     if isinstance(cell, float):
         return f"{cell:.0f}" if cell.is_integer() and abs(cell) < 1e15 else f"{cell:.7g}"
     return f"({MISSING})" if cell is None else shortened(cell, _WIDEST)

@@ -1,6 +1,7 @@
 """An explanation for a terminal, and for a notebook or a page."""
 
 from html import escape
+from math import isfinite
 
 from tallybayes._layout import aligned, escaped
 from tallybayes.models.explanation_terms import TERMS_SHOWN, Line, Verdict, lines_of, spelt
@@ -32,14 +33,21 @@ def as_html(verdict: Verdict, title: str = "", most: int = TERMS_SHOWN) -> str:
 
 def headline(verdict: Verdict, title: str = "") -> str:
     """Such as 'Row 3: spam (99.2%), against ham (0.8%)'."""
-    text = f"{spelt(verdict.decision)} ({percent(verdict.probability)})"
+    text = f"{spelt(verdict.decision)} ({sureness(verdict)})"
     if verdict.runner_up is None:
         text += ", the only class"
     else:
-        text += f", against {spelt(verdict.runner_up)} ({percent(verdict.runner_up_probability)})"
+        rival = max(verdict.runner_up_probability, 1e-9 * isfinite(verdict.log_odds))
+        text += f", against {spelt(verdict.runner_up)} ({percent(rival)})"
     if verdict.risks and verdict.runner_up is not None:
         text += ", by least risk: {:.3g} against {:.3g}".format(*verdict.risks)
     return f"{escaped(title)}: {text}" if title else text
+
+
+def sureness(verdict: Verdict) -> str:
+    """The decision's probability, which as a float reaches 1 long before a rival is ruled out."""
+    has_rival = verdict.runner_up is not None and isfinite(verdict.log_odds)
+    return percent(min(verdict.probability, 1 - 1e-9 * has_rival))
 
 
 def percent(share: float) -> str:

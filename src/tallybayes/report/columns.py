@@ -8,15 +8,15 @@ from matplotlib.axes import Axes
 
 from tallybayes._types import Array, Floats, Integers, Name, Value
 from tallybayes.columns import Batch, Index, Kind, ordered
-from tallybayes.columns.column import ArrayColumn, Column
+from tallybayes.columns.column import Column
 from tallybayes.models import Model
 from tallybayes.report import style
-from tallybayes.report.inputs import check_used, model_in, only, rows_for
+from tallybayes.report.densities import Curves, fitted_curves
+from tallybayes.report.inputs import check_used, model_in, rows_for
 from tallybayes.report.style import INK, RULE, colour, label
 
 MOST_CLASSES = len(style.COLOURS)
 _MOST_CATEGORIES, _MOST_WORDS, _MOST_BARS = 12, 16, 40
-_DENSITIES = ("gaussian", "kernel")
 
 
 class _ByClass(NamedTuple):
@@ -28,17 +28,13 @@ class _ByClass(NamedTuple):
     weights: Floats
 
     def shares(self, cells: Integers, size: int, counted: Array) -> Floats:
-        """[classes, cells]: the share of each class's counted rows in each cell from 0 to `size`."""
+        """[classes, cells]: the share of each class's counted rows in cells 0 to `size`."""
         counted = counted & (self.codes >= 0)
         totals = np.bincount(self.codes[counted], self.weights[counted], len(self.classes))
         inside = counted & (cells >= 0) & (cells < size)
         shares = np.zeros((len(self.classes), size))
         np.add.at(shares, (self.codes[inside], cells[inside]), self.weights[inside])
         return shares / np.where(totals > 0, totals, 1)[:, None]
-
-    def table(self, by_value: dict[Value, dict[Value, float]]) -> Floats:
-        """[classes, values], from a part of `describe`."""
-        return np.array([[row[each] for row in by_value.values()] for each in self.classes])
 
 
 def plot_column(model: Any, X: Any, y: Any, column: Any, ax: Axes | None = None) -> Axes:
@@ -74,7 +70,11 @@ def draw_column(
     elif own["family"] == "bernoulli":
         _draw_presence(ax, model, name, column.numbers(name), rows, own["probability"])
     else:
-        _draw_numbers(ax, model, name, column.numbers(name).astype(float), rows, own)
+        numbers = column.numbers(name).astype(float)
+        present = numbers[~np.isnan(numbers)]
+        edges = _edges(present, len(model.classes))
+        curves = fitted_curves(model, name, described, edges, present)
+        _draw_numbers(ax, numbers, edges, rows, curves)
     return ax
 
 
@@ -105,11 +105,11 @@ def _draw_categories(ax: Axes, column: Column, rows: _ByClass, fitted: dict[Valu
     shown = ordered(values[at] for at in style.largest(counts, _MOST_CATEGORIES))
     cells = np.append(Index(shown).find(values), -1)[codes]
     known = list(fitted)
-    nothing = dict.fromkeys(rows.classes, np.nan)
-    marks = {
-        at: fitted[known[k]] if k >= 0 else nothing for at, k in enumerate(Index(known).find(shown))
-    }
-    _draw_panels(ax, shown, rows, rows.shares(cells, len(shown), codes >= 0), rows.table(marks))
+    marks = np.full((len(rows.classes), len(shown)), np.nan)
+    for place, at in enumerate(Index(known).find(shown)):
+        if at >= 0:
+            marks[:, place] = [fitted[known[at]][each] for each in rows.classes]
+    _draw_panels(ax, shown, rows, rows.shares(cells, len(shown), codes >= 0), marks)
     if len(known) > len(shown):
         ax.yaxis.label.set_text(f"the commonest {len(shown)} of {len(known):,}")
 
@@ -139,31 +139,30 @@ def _draw_panels(ax: Axes, values: Any, rows: _ByClass, shares: Floats, fitted: 
 
 
 def _draw_numbers(
-    ax: Axes, model: Model, name: Name, numbers: Floats, rows: _ByClass, own: dict[str, Any]
+    ax: Axes, numbers: Floats, edges: Floats, rows: _ByClass, curves: Curves | None
 ) -> None:
     """A histogram for each class, one above another, all on one scale."""
     present = numbers[~np.isnan(numbers)]
-    edges = _edges(present, len(model.classes))
     cells = np.searchsorted(edges, numbers, "right") - 1
     heights = rows.shares(cells, len(edges) - 1, ~np.isnan(numbers)) / np.diff(edges)
-    across, curves = _fitted(model, name, own, rows, edges, present)
+    peak = curves.density[rows.positions].max() if curves else 0
     # A fitted spike is cut off, or it would flatten the data.
-    tallest = min(max(heights.max(), curves.max(initial=0)), 1.5 * heights.max()) or 1
+    tallest = np.clip(peak, heights.max(), 1.5 * heights.max()) or 1
     floors = np.arange(len(heights))[::-1]
     for at, floor in enumerate(floors):
         ax.axhline(floor, color=RULE, linewidth=0.8)
         bars = floor + 0.9 * heights[at] / tallest
         ax.stairs(bars, edges, baseline=floor, fill=True, color=colour(at), alpha=0.5, linewidth=0)
-        if len(across):
-            curve = floor + 0.9 * np.minimum(curves[at] / tallest, 1.05)
-            ax.plot(across, curve, color=INK, linewidth=1.1)
+        if curves:
+            line = floor + 0.9 * np.minimum(curves.density[rows.positions[at]] / tallest, 1.05)
+            ax.plot(curves.across, line, color=INK, linewidth=1.1)
     style.name_rows(ax, floors + 0.35, [label(each, 16) for each in rows.classes])
     ax.set(xlim=(edges[0], edges[-1]), ylim=(-0.03, len(floors)))
     ax.spines["left"].set_visible(False)
     ax.locator_params(axis="x", nbins=5, integer=not (present % 1).any())
     outside = np.mean((present < edges[0]) | (present > edges[-1]))
     notes = [f"{outside:.1%} of the values lie farther out"] * bool(outside >= 0.0005)
-    notes += ["scored with the other counts, so no curve"] * (not len(across))
+    notes += ["the model has no density for it alone"] * (not curves)
     ax.xaxis.label.set_text("\n".join(notes))
 
 
@@ -177,37 +176,5 @@ def _edges(numbers: Floats, n_classes: int) -> Floats:
     span = distinct[-1] - distinct[0] + step
     count = np.clip(2.5 * np.sqrt(len(numbers) / n_classes), 10, _MOST_BARS)
     width = step * np.ceil(span / count / step)
-    margin = int(span / width > 8)
+    margin = 4 if len(distinct) == 1 else int(span / width > 8)
     return distinct[0] - step / 2 + width * np.arange(-margin, np.ceil(span / width) + 1 + margin)
-
-
-def _fitted(
-    model: Model, name: Name, own: dict[str, Any], rows: _ByClass, edges: Floats, numbers: Floats
-) -> tuple[Floats, Floats]:
-    """Points across the plot, and each class's density at them. Not every family has one."""
-    if "cuts" in own:
-        return _spread(np.array(own["cuts"], float), rows.table(own["probability"]), edges, numbers)
-    if own["family"] in _DENSITIES:
-        across = np.linspace(edges[0], edges[-1], 160)
-    elif own["family"] == "poisson":
-        across = np.unique(np.linspace(max(0, edges[0]), edges[-1], 160).astype(np.int64)) * 1.0
-    else:
-        return np.empty(0), np.empty(0)
-    for terms in model.scorer.terms(only(model, {name: ArrayColumn(across)})):
-        if name in terms.names:
-            evidence = terms.evidence[[each == name for each in terms.names]]
-            density = np.zeros((len(rows.classes), len(across)))
-            at = terms.rows[[each == name for each in terms.names]]
-            density[:, at] = np.exp(evidence[:, rows.positions].T) * evidence.any()
-            return across, density
-    return np.empty(0), np.empty(0)
-
-
-def _spread(cuts: Floats, shares: Floats, edges: Floats, numbers: Floats) -> tuple[Floats, Floats]:
-    """The shares of a model's bins as steps over the plot's bins, even within each of its own."""
-    first, last = min(numbers.min(), *cuts[:1], np.inf), max(numbers.max(), *cuts[-1:], -np.inf)
-    step = np.diff(np.unique(numbers)).min(initial=edges[1] - edges[0])
-    bounds = np.array([first - step / 2, *cuts, last + step / 2])
-    below = np.pad(shares.cumsum(axis=1), ((0, 0), (1, 0)))
-    density = np.diff([np.interp(edges, bounds, each) for each in below]) / np.diff(edges)
-    return np.repeat(edges, 2)[1:-1], np.repeat(density, 2, axis=1)

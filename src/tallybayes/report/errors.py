@@ -40,7 +40,7 @@ def plot_confusion(result: Evaluation, ax: Axes | None = None) -> Axes:
     for true, decided in np.argwhere(counts * (size <= _NUMBERED_CLASSES)):
         ink = "white" if shares[true, decided] > 0.3 else INK
         text = amount(counts[true, decided])
-        points = min(FONT_SIZE + 1, int(340 / size / max(3, len(text))))
+        points = min(FONT_SIZE + 1, int(370 / size / max(4, len(text))))
         ax.text(decided, true, text, ha="center", va="center", color=ink, fontsize=points)
     return ax
 

@@ -15,7 +15,7 @@ from tallybayes.families.text_evidence import ABSENT_WORDS
 from tallybayes.models import Model
 from tallybayes.models.explanation import Explanation, each_explanation
 from tallybayes.models.explanation_terms import lines_of
-from tallybayes.models.explanation_text import AGAINST, FOR, percent, signed
+from tallybayes.models.explanation_text import AGAINST, FOR, signed, sureness
 from tallybayes.report import style
 from tallybayes.report.inputs import model_in
 from tallybayes.report.style import label
@@ -34,7 +34,7 @@ def plot_explanation(explanation: Explanation, ax: Axes | None = None) -> Axes:
     >>> plot_explanation(model.explain(["win"])[0]).get_title()
     'spam (66.7%) against ham'
     """
-    title = f"{label(explanation.decision, 18)} ({percent(explanation.probability)})"
+    title = f"{label(explanation.decision, 18)} ({sureness(explanation)})"
     if explanation.runner_up is not None:
         title += f" against {label(explanation.runner_up, 18)}"
     ax = style.prepared(ax, title, "evidence, in log-odds")

@@ -28,8 +28,10 @@ from tallybayes.report.style import label
 from tallybayes.report.witness import Mistake, Witness
 
 _KINDS = {"naive": "naive Bayes", "auto": "automatic naive Bayes"}
+_FEW_CLASSES = 5
 _MOST_PLOTS = 64
 _MOST_LISTED = 1000
+_WORDS_HEIGHT = 3.8
 _EXCERPT = 320
 # Text stays text, so the reader's browser finds a font for it even if this machine has none.
 _SVG: Any = {"svg.fonttype": "none", "svg.hashsalt": "tallybayes"}
@@ -68,7 +70,7 @@ def render(fitted: Fitted, folds: Folds, target: str, data_name: str, n_jobs: in
 
 
 def _of_errors(result: Evaluation) -> dict[str, Any]:
-    is_large = len(result.classes) > summary.MATRIX_CLASSES
+    is_large = len(result.classes) > _FEW_CLASSES
     return {
         "commonest": result.classes[result.confusion.sum(axis=1).argmax()],
         "by_class": summary.by_class(result),
@@ -88,8 +90,7 @@ def _of_columns(model: Model, sample: Batch, ranked: dict[Name, float]) -> dict[
     listed = [(label(name, 60), f"{ranked[name]:.3f}") for name in list(ranked)[:_MOST_LISTED]]
     height = max(2.6, 1.2 + 0.3 * min(len(model.classes), columns.MOST_CLASSES))
     words = {n: described[n]["telling words"] for n in names if "telling words" in described[n]}
-    is_wide = bool(words) or len(names) < 3
-    height = max(height, 3.8) if words else height
+    is_wide = len(names) < 3
     return {
         "of_words": of_words,
         "ranking": _picture(
@@ -101,7 +102,11 @@ def _of_columns(model: Model, sample: Batch, ranked: dict[Name, float]) -> dict[
         "searched": dependence.MOST_SEARCHED,
         "classes_drawn": columns.MOST_CLASSES,
         "columns": [
-            _picture(partial(columns.draw_column, model, sample, name, described), height, is_wide)
+            _picture(
+                partial(columns.draw_column, model, sample, name, described),
+                _WORDS_HEIGHT if name in words else height,
+                is_wide,
+            )
             for name in names[:_MOST_PLOTS]
         ],
         "words": words,

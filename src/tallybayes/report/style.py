@@ -61,7 +61,7 @@ def _installed_fallbacks() -> list[str]:
 
 def label(value: Value, width: int = 24) -> str:
     """A name, a value or a pair of them, short enough for a plot."""
-    if isinstance(value, tuple):
+    if isinstance(value, tuple) and len(value) <= 3:
         return " & ".join(label(each, max(8, (width + 10) // len(value))) for each in value)
     return shortened(value if isinstance(value, str) else spelt(value), width)
 
@@ -103,8 +103,9 @@ def draw_bars(
     figures = texts or [f"{length:.2f}" if length >= 0.1 else f"{length:.3f}" for length in lengths]
     ax.bar_label(bars, figures, padding=3, fontsize=FONT_SIZE - 1, color=MUTED)
     name_rows(ax, range(len(names)), names)
-    ax.set_ylim(max(len(names), 4) - 0.4, -0.6)
-    ax.margins(x=0.15)
+    ax.set_ylim(max(len(names), 5) - 0.4, -0.6)
+    ax.margins(x=0.18)
+    ax.locator_params(axis="x", nbins=5)
 
 
 def say(ax: Axes, message: str) -> None:

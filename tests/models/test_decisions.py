@@ -1,0 +1,37 @@
+import numpy as np
+import pytest
+from mixed import MODELS, mixed
+from numpy.testing import assert_allclose, assert_array_equal
+
+import tallybayes as tb
+
+COSTS = {("ant", "bee"): 9, ("cat", "cat"): 0.2}
+LOSS = np.array([[0, 9, 1], [1, 0, 1], [1, 1, 0.2]])
+
+
+@pytest.mark.parametrize("kind", MODELS)
+def test_the_decision_has_the_least_expected_loss(kind, tmp_path):
+    X, y = mixed()
+    MODELS[kind](costs=COSTS).fit(X, y).save(tmp_path / "model.tb")
+    model = tb.load(tmp_path / "model.tb")
+    shares = model.predict_proba(X)
+    risks = [
+        [sum(p * LOSS[true, a] for true, p in enumerate(row)) for a in range(3)] for row in shares
+    ]
+    assert_allclose(model.predict_risk(X), risks)
+    assert_array_equal(model.predict(X), model.classes_[np.argmin(risks, axis=1)])
+    assert (model.predict(X) != model.classes_[shares.argmax(axis=1)]).any()
+
+
+def test_without_costs_the_loss_is_zero_one():
+    X, y = mixed()
+    model = tb.NaiveBayes().fit(X, y)
+    assert_allclose(model.predict_risk(X), 1 - model.predict_proba(X))
+
+
+def test_a_cost_for_no_class_is_refused():
+    model = tb.NaiveBayes(costs={("ants", "bee"): 2})
+    with pytest.raises(tb.TallybayesError, match="Did you mean 'ant'"):
+        model.fit(*mixed())
+    with pytest.raises(tb.TallybayesError, match="Did you mean 'ant'"):
+        tb.cross_validate(model, *mixed())

@@ -1,0 +1,137 @@
+import json
+import re
+import shutil
+import subprocess
+from base64 import b64decode
+from html import escape, unescape
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+from commands import write
+from mixed import mixed
+
+import tallybayes as tb
+
+LABELS = ("<script>", "$a_b$", "感冒")
+
+# A browser's window cannot be as narrow as a phone, so the page is measured in a frame.
+PROBE = """<!doctype html><meta charset="utf-8"><pre></pre>
+<script>
+function measure(frame) {{
+  const page = frame.contentDocument;
+  page.querySelectorAll("details").forEach(each => each.open = true);
+  const boxes = [...page.querySelectorAll(".card, table.explanation, img")];
+  document.querySelector("pre").textContent = JSON.stringify({{
+    width: page.documentElement.scrollWidth,
+    right: Math.max(...boxes.map(each => each.getBoundingClientRect().right)),
+    pictures: [...page.images].map(each => each.naturalWidth && each.width),
+    scripts: page.scripts.length,
+    text: page.body.innerText,
+  }});
+}}
+</script>
+<iframe width="{width}" height="800" onload="measure(this)" srcdoc="{page}"></iframe>"""
+
+
+def report_of(shell, X, y, *flags):
+    X.assign(label=y).to_csv("table.csv", index=False)
+    shell.ok("report", "table.csv", "--target", "label", "-o", "report.html", *flags)
+    return Path("report.html").read_text("utf-8")
+
+
+def texts_in_pictures(page):
+    pictures = [
+        b64decode(data) for data in re.findall(r'src="data:image/svg\+xml;base64,(.*?)"', page)
+    ]
+    nodes = (node for picture in pictures for node in ElementTree.fromstring(picture).iter())
+    return {node.text for node in nodes if node.tag.endswith("}text")}
+
+
+def in_chromium(page, width):
+    program = shutil.which("chromium") or pytest.skip("chromium is not installed")
+    probe = Path(write("probe.html", PROBE.format(width=width, page=escape(page)))).resolve()
+    flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
+    command = [program, *flags, f"--user-data-dir={probe.parent / 'profile'}", "--dump-dom"]
+    done = subprocess.run([*command, probe.as_uri()], capture_output=True, timeout=120, check=True)
+    return json.loads(unescape(re.search("<pre>(.*?)</pre>", done.stdout.decode(), re.DOTALL)[1]))
+
+
+def assert_fits(page, width):
+    seen = in_chromium(page, width)
+    assert max(seen["width"], seen["right"]) <= width
+    assert min(seen["pictures"]) >= 290
+    assert seen["scripts"] == 0
+    return seen
+
+
+def test_the_page_is_whole_and_users_text_stays_text(shell):
+    X, y = mixed(classes=LABELS)
+    X = X.rename(columns={"mass": '"><img src=x onerror=1>', "size": "{{ 7 * 7 }}" + "w" * 200})
+    page = report_of(shell, X, y, "--cost", *LABELS[:2], 3)
+    result = tb.cross_validate(tb.NaiveBayes(costs={LABELS[:2]: 3}), X, y)
+    assert f"<strong>{result.accuracy:.1%}</strong>" in page
+    assert f"<b>{result.mean_cost:.4f}</b>" in page
+    assert "<script" not in page
+    assert "<img src=x" not in page
+    assert set(re.findall(r'(?:src|href)="(data:|#|[^"]*)', page)) == {"data:", "#"}
+    assert texts_in_pictures(page) >= {*LABELS, "Confusion", "colour (categorical)", "note (text)"}
+    for width in (1280, 360):
+        seen = assert_fits(page, width)
+        assert len(seen["pictures"]) == 9
+        assert all(label in seen["text"] for label in (*LABELS, "{{ 7 * 7 }}"))
+
+
+def test_a_thousand_columns_and_a_hundred_classes_stay_readable(shell, monkeypatch):
+    monkeypatch.setattr("tallybayes.report.page._MOST_PLOTS", 13)
+    y = np.arange(400) % 100
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 1000)).round(2)).add_prefix("c")
+    page = report_of(shell, X.assign(c500=y + X["c500"] / 100), y, "--folds", 2)
+    assert "13 of the 1,000 are drawn" in page
+    assert re.findall(r'alt="(c\d+) ', page)[0] == "c500"
+    assert len(texts_in_pictures(page)) < 250
+    assert_fits(page, 360)
+
+
+def test_the_worst_mistake_comes_first_and_is_explained_without_its_own_row(shell, small_blocks):
+    y = np.array(["low", "high"] * 100)
+    X = pd.DataFrame({"x": np.random.default_rng(0).normal(np.where(y == "low", 0, 3)).round(2)})
+    X.loc[136, "x"], X["tag"] = 9.5, np.where(np.arange(200) == 136, "odd", "usual")
+    first = report_of(shell, X, y).split("<article")[1]
+    assert "Row 137 is labelled low" in first
+    assert ">9.5<" in first
+    assert "odd (never seen)" in first
+
+
+@pytest.mark.parametrize("flags", [("--model", "auto", "--holdout", 0.3), ("--using", "model.tb")])
+def test_other_models_and_methods(shell, flags):
+    X, y = mixed()
+    X = X[["size", "colour"]]
+    tb.AODE().fit(X[y != "cat"], y[y != "cat"]).save("model.tb")
+    page = report_of(shell, X, y, *flags)
+    found = json.loads(shell.ok("evaluate", "table.csv", "--target", "label", "--json", *flags).out)
+    assert f"<b>{found['log_loss']:.4f}</b>" in page
+    assert page.count("<article") == 6
+
+
+def test_documents_are_shown_by_their_words(shell):
+    for number in range(12):
+        write(f"mail/spam/{number}.txt", f"cash prize {number}")
+        write(f"mail/ham/{number}.txt", f"lunch notes {number}" if number else "cash <b>prize</b>")
+    shell.ok("report", "mail", "-o", "report.html")
+    page = Path("report.html").read_text("utf-8")
+    assert texts_in_pictures(page) >= {"lunch", "cash"}
+    assert "<blockquote>cash &lt;b&gt;prize&lt;/b&gt;</blockquote>" in page
+
+
+def test_one_class_and_an_empty_column(shell):
+    page = report_of(shell, pd.DataFrame({"x": [1.5] * 12, "gap": None}), "a")
+    assert "It made none" in page
+    assert "A curve needs rows of two classes." in texts_in_pictures(page)
+
+
+def test_the_data_is_not_overwritten(shell):
+    write("table.csv", "x,label\n1,a\n")
+    assert "also read" in shell.error("report", "table.csv", "--target", "label", "-o", "table.csv")

@@ -172,3 +172,22 @@ def test_reestimating_equals_fitting_with_those_settings(family):
     table, labels = draw(family, 100, seed=0)
     model = fit(family, table, labels).reestimate(alpha=0.3, prior="uniform")
     assert_same_model(model, fit(family, table, labels, alpha=0.3, prior="uniform"), family)
+
+
+@pytest.mark.filterwarnings("ignore:.*impossible in every class")
+@pytest.mark.parametrize("alpha", [0, 1])
+def test_the_terms_of_an_explanation_add_up_to_the_log_odds(family, alpha):
+    model = fit(family, *draw(family, 60, seed=0), alpha=alpha)
+    questions, _ = draw(family, 80, seed=1)
+    second, first = np.sort(model.predict_log_proba(questions))[:, -2:].T
+    sums = [sum(term.evidence for term in each.terms) for each in model.explain(questions)]
+    assert_allclose(sums, first - second, atol=1e-8)
+
+
+def test_cross_validation_equals_refitting(family):
+    table, labels = draw(family, 120, seed=0)
+    named = family or {"prose": "text"}
+    result = tb.cross_validate(tb.NaiveBayes(named), table, labels, folds=3)
+    for held in (result.folds == fold for fold in range(3)):
+        expected = fit(named, table[~held], labels[~held]).predict_proba(table[held])
+        assert_allclose(result.proba[held], expected, atol=1e-8)

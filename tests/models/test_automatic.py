@@ -45,14 +45,16 @@ def test_the_weights_minimise_the_penalised_loss_of_models_refitted_without_each
     price = 5**2 / (with_column - np.log(simple[every, labels] / 149)).sum()
 
     def loss(x):
-        scores = special.log_softmax(log_prior + x[1:] + x[0] * left_out, axis=1)
-        return -scores[every, labels].sum() + x[0] ** 2 / 2 + price * x[0] + 0.005 * x[1:] @ x[1:]
+        own, shared, biases = x[0], x[1], x[2:]
+        scores = special.log_softmax(log_prior + biases + (own + shared) * left_out, axis=1)
+        penalty = own**2 / 2 + price * own + (shared - 1) ** 2 / 2 + 0.005 * biases @ biases
+        return penalty - scores[every, labels].sum()
 
-    best = optimize.minimize(loss, np.zeros(4)).x
+    best = optimize.minimize(loss, np.zeros(5), bounds=[(0, None)] * 2 + [(None, None)] * 3).x
     full = np.array([evidence(value, every >= 0) for value in range(4)])
     model = tb.AutoBayes("categorical").fit(cells[:, None], labels)
-    assert weights_of(model)[0] == pytest.approx(best[0], abs=1e-3)
-    expected = special.softmax(log_prior + best[1:] + best[0] * full, axis=1)
+    assert weights_of(model)[0] == pytest.approx(best[:2].sum(), abs=1e-3)
+    expected = special.softmax(log_prior + best[2:] + best[:2].sum() * full, axis=1)
     assert_allclose(model.predict_proba(np.arange(4)[:, None]), expected, atol=1e-3)
 
 
@@ -77,11 +79,46 @@ def test_a_column_of_numbers_is_smoothed_by_a_kernel_on_ranks():
         ).sum()
 
     sums = max((smoothed(2.0**-power) for power in range(3, 9)), key=left_out_gain)
-    evidence = np.log(sums / shares + 2)
+    own, shared = (np.diff(np.log(each / shares + 2)) for each in (sums, smoothed(1 / 4)))
     model = tb.AutoBayes().fit(numbers[:, None], labels)
     odds = np.diff(model.predict_log_proba(np.unique(numbers)[:, None])).ravel()
-    expected = weights_of(model)[0] * np.diff(evidence).ravel()
-    assert_allclose(odds - odds[0], expected - expected[0], atol=1e-9)
+    terms = np.c_[own, shared, np.ones(len(odds))]
+    weights = np.linalg.lstsq(terms, odds)[0]
+    assert_allclose(terms @ weights, odds, atol=1e-9)
+    assert weights[:2].sum() == pytest.approx(weights_of(model)[0])
+
+
+def test_a_pair_says_what_the_naive_estimate_does_not_and_a_later_class_has_no_bias():
+    random = np.random.default_rng(0)
+    cells = random.integers(3, size=(500, 2))
+    labels = (cells.sum(axis=1) + random.binomial(1, 0.2, 500)) % 2
+    labels[400:] = 2
+    model = tb.AutoBayes("categorical").fit(cells[:400], labels[:400])
+    model.partial_fit(cells[400:], labels[400:])
+    weights, shares = weights_of(model), np.bincount(labels) / 500
+
+    def posterior(rows, simpler, strength):
+        counts = np.bincount(labels[rows], minlength=3)
+        return (counts + strength * simpler) / (counts.sum() + strength)
+
+    # Never-seen values leave the prior and the biases.
+    start = model.predict_joint_log_proba([[7, 7]])[0]
+    assert start[2] == pytest.approx(np.log(shares[2]))
+    for u, v in product(range(3), repeat=2):
+        first, second = (posterior(cells[:, j] == x, shares, 2) for j, x in enumerate((u, v)))
+        naive = first * second / shares / (first * second / shares).sum()
+        both = posterior((cells == (u, v)).all(axis=1), naive, 10)
+        ratios = {0: first / shares, 1: second / shares, (0, 1): both / naive}
+        expected = start + sum(weights[name] * np.log(ratio) for name, ratio in ratios.items())
+        assert_allclose(model.predict_joint_log_proba([[u, v]])[0], expected)
+
+
+def test_a_handful_of_rows_is_believed_but_not_too_much():
+    numbers = tb.AutoBayes().fit([[0], [2], [4], [6]], [0, 0, 1, 1])
+    texts = ["win free money now", "a free prize for you", "lunch at noon today", "see you at noon"]
+    words = tb.AutoBayes().fit(texts, [0, 0, 1, 1])
+    assert 0.6 < numbers.predict_proba([[0]])[0, 0] < 0.99
+    assert 0.6 < words.predict_proba(["free money"])[0, 0] < 0.9999
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -140,7 +177,7 @@ def test_parity_is_learnt_and_named(n_bits):
     labels = (table.iloc[:, :n_bits] == "1").sum(axis=1) % 2
     model = tb.AutoBayes().fit(table, labels)
     assert model.score(table, labels) == 1
-    assert [name for name, weight in weights_of(model).items() if weight] == [(*"abc"[:n_bits],)]
+    assert [name for name in weights_of(model) if type(name) is tuple] == [(*"abc"[:n_bits],)]
 
 
 def test_the_screen_of_a_wide_table_finds_a_pair_that_says_nothing_alone():

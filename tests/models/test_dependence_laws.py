@@ -96,6 +96,12 @@ def test_a_weight_of_n_equals_n_copies(make):
     assert_same_model(weighted, make().fit(table.iloc[copies], labels[copies]), 1e-6)
 
 
+def test_rows_of_no_weight_take_no_room_in_the_sample(make):
+    table, labels = draw(200_000, seed=0)
+    weighted = make().fit(table, labels, np.arange(200_000) < 100)
+    assert_same_model(weighted, make().fit(table[:100], labels[:100]), 1e-6)
+
+
 def test_a_class_that_is_only_declared_changes_nothing(make):
     table, labels = draw(200, seed=0)
     declared = make().partial_fit(table, labels, classes=list("axyz")).predict_proba(QUESTIONS)
@@ -123,6 +129,12 @@ def test_a_sparse_matrix_equals_a_dense_one(make):
     model = make().fit(sparse.csr_array(numbers), labels)
     expected = make().fit(numbers, labels).predict_proba(numbers)
     assert_allclose(model.predict_proba(sparse.csr_array(numbers)), expected)
+
+
+def test_an_ignored_column_is_never_read(make):
+    table, labels = draw(100, seed=0)
+    model = make(families={"tags": "ignore"}).fit(table.assign(tags=[["a list"]] * 100), labels)
+    assert_same_model(model, make().fit(table, labels))
 
 
 def test_an_infinite_number_is_refused_by_name(make):

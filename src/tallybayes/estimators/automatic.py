@@ -20,7 +20,7 @@ class AutoBayes(Estimator):
 
     There is a term t for each column, and for the pairs and triples of columns that earn one. The
     weights w >= 0 and biases b give the least log-loss on rows that are left out of the counts.
-    With every weight 1 and no interaction it is naive Bayes; on noise, the weights go to 0.
+    With every weight 1 and no interaction it is naive Bayes; on noise, it gives the prior.
 
     A missing cell is evidence like any value. A category never seen gives none.
 

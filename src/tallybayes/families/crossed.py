@@ -75,6 +75,9 @@ class CrossCounts(Tally):
         require(len(set(self.columns)) == n_columns > 0, "the number of columns")
         require(len(self.values) == len(self.columns), "the number of axes")
         check_tables(self.tables, len(self.values))
+        require(
+            np.array_equal(self.tables[: len(self.values), 0], range(len(self.values))), "a table"
+        )
         self.grid.check_size(n_classes)
         require_array(self.counts, (self.grid.starts[-1], n_classes))
         require(all(len(set(each)) == len(each) for each in self.values), "a list of categories")

@@ -25,10 +25,9 @@ from tallybayes.models.survey import Survey
 from tallybayes.models.weighting import Weighting
 from tallybayes.text.held_out import ALPHAS
 
-_EVIDENCE_BYTES = 256 * 2**20
-_GROUP_RIDGE = 0.01  # A whole group has few weights, which need little holding back.
+_EVIDENCE_BYTES = 192 * 2**20
 _FOLDS = 5
-_MOST_EVIDENCE = 1e4  # stands in for the infinite evidence of an impossible value
+_MOST_EVIDENCE = 1e3  # stands in for the infinite evidence of an impossible value
 
 
 @dataclass(frozen=True)
@@ -81,7 +80,7 @@ class AutoLearner(Learner):
         else:
             weighting = Weighting(labels.class_weight(), _some(labels, rows), n_terms)
             for terms in others:
-                weighting.add_scores(terms.evidence, _GROUP_RIDGE)
+                weighting.add_scores(terms.evidence)
             weighting.fit()
             table = fit_tables(sample, rows, weighting, self.n_jobs) if sample else None
             weights, biases = weighting.weights, weighting.biases

@@ -10,7 +10,7 @@ from tallybayes.families.grid import NO_AXIS, as_tables
 from tallybayes.families.weighted import SHARED_WIDTH, WeightedTables
 from tallybayes.models import candidates
 from tallybayes.models.left_out import Judge, Judged
-from tallybayes.models.survey import LevelSample
+from tallybayes.models.sample import LevelSample
 from tallybayes.models.weighting import Weighting
 
 _COLUMN_WIDTHS = (0, 1 / 256, 1 / 128, 1 / 64, 1 / 32, 1 / 16, 1 / 8)
@@ -34,9 +34,9 @@ def fit_tables(
     judge, n_columns = Judge(sample, rows, n_jobs), len(sample.axes)
     columns = judge.judged(as_tables(np.arange(n_columns)), _COLUMN_WIDTHS)
     distinct, first = _distinct(sample), len(weighting.weights)
-    pooled = distinct if len(distinct) > 1 else distinct[:0]
-    broad = judge.evidence(as_tables(pooled), np.full(len(pooled), SHARED_WIDTH))
-    weighting.add([sum(broad, np.float32(0))], prices=np.zeros(1))
+    broad = judge.evidence(as_tables(distinct), np.full(len(distinct), SHARED_WIDTH))
+    # A negative price pulls toward that weight, so that a handful of rows gives naive Bayes.
+    weighting.add([sum(broad, np.float32(0))], -1 / np.sqrt([max(len(distinct), 1)]))
 
     best = np.sort(np.argsort(-columns.gains[distinct], kind="stable")[:_MOST_COLUMNS])
     chosen, prices = distinct[best], candidates.prices(columns.gains[distinct], len(distinct))
@@ -56,7 +56,7 @@ def fit_tables(
         interactions=np.where(kept.tables < n_columns, kept.tables, renumbered),
         widths=np.concatenate([columns.widths, np.zeros(len(coarse)), kept.widths]),
         weights=np.concatenate([weights, later[later > 0]]),
-        shared=shared * np.isin(np.arange(n_columns), pooled),
+        shared=shared * np.isin(np.arange(n_columns), distinct),
     )
 
 

@@ -17,7 +17,8 @@ from tallybayes.families.dependence import EveryParent, OneParent
 from tallybayes.families.grid import NO_AXIS, Grid, as_tables, check_pair_cells
 from tallybayes.models.learner import Learner
 from tallybayes.models.plan import Plan
-from tallybayes.models.survey import LevelSample, Survey
+from tallybayes.models.sample import LevelSample
+from tallybayes.models.survey import Survey
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from tallybayes.families.axes import CATEGORIES
 from tallybayes.families.cuts import class_ends, even_ends
 from tallybayes.families.grid import as_tables
 from tallybayes.families.smoothing import Margins, Singles, fill_fits, fill_left_out
-from tallybayes.models.survey import LevelSample
+from tallybayes.models.sample import LevelSample
 
 _PAIR_BINS = 16
 _PIECE = 500_000  # of work, for a thread at a time: one for each row, and ten for each cell

@@ -1,87 +1,33 @@
 """The first step of each model with a structure: a sample of the rows, and what its columns are."""
 
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
-from tallybayes._errors import TallybayesError
-from tallybayes._types import Floats, Integers, Name, Names
+from tallybayes._types import Floats, Name, Names
 from tallybayes.columns import Batch, Labels, Table, compact, ordered
 from tallybayes.engine import Source
 from tallybayes.families import IGNORE
-from tallybayes.families.axes import Axes, Levels
+from tallybayes.families.axes import Axes
 from tallybayes.families.base import Family
 from tallybayes.families.binned import Binned
 from tallybayes.families.categorical import Categorical
 from tallybayes.families.crossed import Crossed
 from tallybayes.families.cuts import FINE_BINS, fine_cuts
-from tallybayes.families.grid import NO_AXIS, Grid, sizes_of
+from tallybayes.families.grid import sizes_of
 from tallybayes.families.scaled import Scaled
 from tallybayes.families.text import Text
 from tallybayes.families.text_weighted import WeightedText
 from tallybayes.models.plan import Group, Plan
-
-SAMPLE_ROWS = 100_000
-SAMPLE_BYTES = 48 * 2**20
-SPARSE_WIDTH = 1_000  # A wider sparse matrix is taken for counts of words, and stays multinomial.
-
-
-@dataclass(frozen=True)
-class LevelSample:
-    """The sample as levels."""
-
-    axes: Axes
-    levels: Levels
-    sizes: Integers
-    labels: Labels
-
-    def count(self, tables: Integers) -> tuple[Grid, Floats]:
-        grid = Grid.of(self.sizes, tables)
-        grid.check_size(len(self.labels.classes), self.axes.columns)
-        return grid, grid.tallied(self.levels, self.labels)
-
-    def select(self, chosen: list[int]) -> Self:
-        kept = [*chosen, NO_AXIS]
-        return type(self)(
-            self.axes.select(chosen), self.levels[kept], self.sizes[kept], self.labels
-        )
-
-    def beside(self, *others: Self) -> Self:
-        """With the axes of the others after its own."""
-        parts = (self, *others)
-        axes = Axes(
-            tuple(name for each in parts for name in each.axes.columns),
-            np.concatenate([each.axes.n_cuts for each in parts]),
-            np.concatenate([each.axes.cuts for each in parts]),
-        )
-        levels = np.vstack([*(each.levels[:-1] for each in parts), self.levels[-1]])
-        sizes = np.hstack([*(each.sizes[:-1] for each in parts), 1])
-        return type(self)(axes, levels, sizes, self.labels)
-
-    def coarsened(
-        self, ends_of: Callable[[Floats], Integers], spared: Container[Name] = ()
-    ) -> Self:
-        """With fewer bins. `ends_of` is given an axis's weights, as [bins, classes]."""
-        levels, sizes = self.levels.copy(), self.sizes.copy()
-        cuts = [self.axes.cuts_of(axis) for axis in range(len(self.axes))]
-        for axis, fine in enumerate(cuts):
-            if fine is not None and self.axes.columns[axis] not in spared:
-                ends = ends_of(self.count(np.array([[axis, NO_AXIS, NO_AXIS]]))[1][1:])
-                moves = np.append(0, 1 + np.searchsorted(ends, np.arange(len(fine) + 1)))
-                levels[axis], sizes[axis], cuts[axis] = (
-                    moves[levels[axis]],
-                    len(ends) + 2,
-                    fine[ends],
-                )
-        return type(self)(Axes.of(self.axes.columns, cuts), levels, sizes, self.labels)
+from tallybayes.models.sample import SPARSE_WIDTH, LevelSample, draw_sample
 
 
 @dataclass(frozen=True)
 class Survey:
-    sample: Batch  # with no row of weight zero
+    sample: Batch
     naive: Plan  # what naive Bayes would do
     columns: Names  # those that are cut into levels
     numeric: Mapping[Name, Binned | None]  # with the family, if the user gave it
@@ -89,7 +35,7 @@ class Survey:
 
     @classmethod
     def of(cls, source: Source, families: Any, seed: int) -> Self:
-        sample = _sample(source, seed)
+        sample = draw_sample(source, families, seed)
         naive = Plan.of(sample.table, families)
         numeric: dict[Name, Binned | None] = {}
         categories: set[Name] = set()
@@ -152,21 +98,6 @@ def families_of(plan: Plan) -> dict[Name, Any] | None:
         else:
             families.update(dict.fromkeys(group.columns, _as_given(group.family)))
     return families or None
-
-
-def _sample(source: Source, seed: int) -> Batch:
-    head = source.head().table
-    is_wide_sparse = head.is_sparse and len(head.names) > SPARSE_WIDTH
-    row_bytes = head.row_bytes(head.names)
-    if not is_wide_sparse:
-        row_bytes = max(row_bytes, 8 * len(head.names))
-    size = int(np.clip(SAMPLE_BYTES // max(row_bytes, 1), 100, SAMPLE_ROWS))
-    sample = source.sample(size, seed)
-    if sample.weights is None or sample.weights.all():
-        return sample
-    if not sample.weights.any():
-        raise TallybayesError("The weights of all rows are zero. Give some row a weight.")
-    return sample.rows(np.flatnonzero(sample.weights))
 
 
 def _to_cut(group: Group, families: Any, table: Table) -> Names:

@@ -13,7 +13,8 @@ from tallybayes._types import Array, Floats, Integers
 from tallybayes.columns import Labels
 from tallybayes.families.smoothing import Singles
 
-_BIAS_RIDGE = 0.01
+_LEAST_RIDGE = 0.01
+_SCALED_RIDGE = 0.1  # times the mean square of a term
 _MOST_BIASES = 50  # More classes share one bias, in proportion to their log prior.
 _MOST_STEPS = 40
 _MOST_NEW_TERMS = 64  # in one step, which keeps the Hessian small where few terms matter
@@ -39,7 +40,7 @@ class Weighting:
         self._evidence = np.empty((self._n_biases + most_terms, *self._others.shape), np.float32)
         self._weights, self._prices, self._ridges = np.zeros((3, 0))
         evidence = (bias[self._others] - bias[classes] for bias in self._basis)
-        self.add(evidence, np.zeros(self._n_biases), _BIAS_RIDGE)
+        self.add(evidence, np.zeros(self._n_biases), _LEAST_RIDGE)
 
     @staticmethod
     def row_bytes(n_classes: int, most_terms: int) -> int:
@@ -62,11 +63,18 @@ class Weighting:
         self._prices = np.append(self._prices, prices)
         self._ridges = np.append(self._ridges, np.full(len(prices), ridge))
 
-    def add_scores(self, scores: Array, ridge: float) -> None:
-        """New terms that have no price, given as [terms, rows, classes]."""
+    def add_scores(self, scores: Array) -> None:
+        """New terms of any scale, as [terms, rows, classes], each with a ridge to suit its own."""
         rows = np.arange(len(self._classes))
-        evidence = (own[rows, self._others] - own[rows, self._classes] for own in scores)
-        self.add(evidence, np.zeros(len(scores)), ridge)
+        for own in scores:
+            evidence = own[rows, self._others] - own[rows, self._classes]
+            size = np.average(np.mean(evidence**2, axis=0, dtype=float), weights=self._row_weights)
+            # The negative price leaves the term some weight where the rows say nothing.
+            self.add(
+                [evidence],
+                np.full(1, -_LEAST_RIDGE / len(scores) ** 2),
+                _LEAST_RIDGE + _SCALED_RIDGE * size,
+            )
 
     def errors(self, label: int) -> Floats:
         """For each row: whether it is of this class, less its probability, times its weight."""

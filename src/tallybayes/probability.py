@@ -114,7 +114,7 @@ class Joint(Mapping[Any, Probability]):
                 f"The event {_spelt(evidence)} is impossible (its probability is 0), so nothing "
                 "is defined given it. Condition on an event that can happen."
             )
-        table = {outcome: possible.get(outcome, self._zero()) / total for outcome in self._table}
+        table = {key: share / total * (key in possible) for key, share in self._table.items()}
         return self._of(self.variables, table).marginal(*_names(variables))
 
     def is_independent(self, *variables: str, given: Variables = ()) -> bool:

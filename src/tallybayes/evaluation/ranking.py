@@ -67,8 +67,13 @@ class Ranking:
             with np.errstate(divide="ignore"):
                 keys = (shares / (1 - shares)).view(np.int64) >> old.dropped_bits
             inside = weights * (truth == label)
-            arrays = map(np.append, old[:3], (keys, inside, weights - inside))
-            self._cells[label] = self._joined(*arrays, dropped_bits=old.dropped_bits)
+            cells = _Cells(
+                np.append(old.keys, keys),
+                np.append(old.inside, inside),
+                np.append(old.outside, weights - inside),
+                old.dropped_bits,
+            )
+            self._cells[label] = self._joined(*cells)
 
     def _joined(self, keys: Integers, inside: Floats, outside: Floats, dropped_bits: int) -> _Cells:
         order = np.argsort(keys)

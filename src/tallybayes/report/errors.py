@@ -78,7 +78,8 @@ def plot_roc(result: Evaluation, ax: Axes | None = None) -> Axes:
 def plot_calibration(result: Evaluation, ax: Axes | None = None) -> Axes:
     """How often a forecast came true, in ten ranges of probability. Honest ones are diagonal.
 
-    Of two classes the second is forecast, and of more the one that was decided.
+    Of two classes the second is forecast, and of more the one that was decided. Larger dots hold
+    more rows.
 
     >>> import tallybayes as tb
     >>> result = tb.cross_validate(tb.NaiveBayes(), [[1], [2], [3], [7], [8], [9]], [*"aaabbb"], 3)
@@ -93,8 +94,6 @@ def plot_calibration(result: Evaluation, ax: Axes | None = None) -> Axes:
     ax.plot(*points, color=colour(0), linewidth=1.2)
     areas = 10 + 170 * np.sqrt(weight / weight.sum())
     ax.scatter(*points, areas, colour(0), edgecolors="white", zorder=3, clip_on=False)
-    note = "larger dots hold more rows"
-    ax.text(0.03, 0.97, note, color=MUTED, va="top", fontsize=FONT_SIZE - 1)
     return ax
 
 

@@ -85,7 +85,7 @@ def name_columns(ax: Axes, positions: Any, names: Sequence[str], **style: Any) -
 
 def add_legend(ax: Axes, handles: Sequence[Any], names: Sequence[str], **style: Any) -> None:
     # The names go in afterwards, since Matplotlib drops those that start with an underscore.
-    style = {"edgecolor": "none", "handlelength": 1.2, "labelspacing": 0.3} | style
+    style |= {"edgecolor": "none", "handlelength": 1.2, "labelspacing": 0.3}
     legend = ax.legend(handles, ["-"] * len(names), fontsize=FONT_SIZE, **style)
     for text, name in zip(legend.get_texts(), names, strict=True):
         text.set(text=name, color=INK, **as_typed())

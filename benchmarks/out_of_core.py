@@ -39,7 +39,7 @@ for chunk in pandas.read_csv(sys.argv[1], chunksize=200_000, dtype=types, usecol
     codes = pandas.DataFrame({name: chunk[name].cat.codes + 1 for name in words})
     categorical.partial_fit(codes.to_numpy(), labels, classes=[0, 1])
 """
-ROUNDS = {"polars": 3, "train": 3, "pandas": 1, "predict": 1, "auto": 1}
+ROUNDS = {"polars": 3, "train": 3, "pandas": 1, "predict": 1, "evaluate": 1, "auto": 1}
 
 
 def commands(table: Path) -> dict[str, list[str]]:
@@ -50,6 +50,7 @@ def commands(table: Path) -> dict[str, list[str]]:
         "train": [*train, model],
         "pandas": [sys.executable, "-c", PARTIAL_FIT, str(table)],
         "predict": [*ours, "predict", model, str(table)],
+        "evaluate": [*ours, "evaluate", str(table), "--target", "target", "--family=fold=ignore"],
         "auto": [*train, os.devnull, "--model", "auto"],
     }
 

@@ -56,9 +56,7 @@ def test_labels_are_no_formulas_and_chinese_has_its_glyphs():
     assert seen >= {r"$\nothing$", "_under", "感冒", "$a^$", "体重"}
 
 
-@pytest.mark.parametrize(
-    "family", ["gaussian", tb.Gaussian(decorrelate=True), "kernel", tb.Binned(bins=200)]
-)
+@pytest.mark.parametrize("family", ["gaussian", tb.Gaussian(decorrelate=True), "kernel", "binned"])
 def test_the_curve_is_the_density_on_the_scale_of_the_bars(family):
     random = np.random.default_rng(0)
     y = random.integers(2, size=20_000)
@@ -122,3 +120,9 @@ def test_mistakes_are_named():
         report.plot_regions(model, X, y, ["size"])
     with pytest.raises(tb.TallybayesError, match="no numbers or categories"):
         report.plot_regions(model, X, y, ["size", "note"])
+
+
+def test_long_names_are_cut_no_further_than_tells_them_apart():
+    names = ["comp.sys.ibm.pc.hardware", "comp.sys.mac.hardware"]
+    result = tb.cross_validate(tb.NaiveBayes(), *mixed(classes=names), folds=2)
+    assert len(set(row_names(report.plot_confusion(result)))) == 2

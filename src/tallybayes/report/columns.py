@@ -131,8 +131,8 @@ def _draw_panels(ax: Axes, values: Any, rows: _ByClass, shares: Floats, fitted: 
         ax.axvline(at, color=RULE, linewidth=0.8)
         ax.barh(places, scale * bars, 0.62, at, color=colour(at), alpha=0.5)
         ax.vlines(at + scale * marks, places - 0.38, places + 0.38, INK, linewidth=1.2)
-    style.name_rows(ax, places, [label(value, 20) for value in values])
-    names = [label(each, 16) for each in rows.classes]
+    style.name_rows(ax, places, style.labels(values, 20))
+    names = style.labels(rows.classes, 16)
     style.name_columns(ax, np.arange(len(names)) + 0.44, names)
     ax.set(xlim=(0, len(names)), ylim=(len(values) - 0.4, -0.6))
     ax.xaxis.label.set_text(f"share of each class; the longest is {tallest:.0%}")
@@ -156,7 +156,7 @@ def _draw_numbers(
         if curves:
             line = floor + 0.9 * np.minimum(curves.density[rows.positions[at]] / tallest, 1.05)
             ax.plot(curves.across, line, color=INK, linewidth=1.1)
-    style.name_rows(ax, floors + 0.35, [label(each, 16) for each in rows.classes])
+    style.name_rows(ax, floors + 0.35, style.labels(rows.classes, 16))
     ax.set(xlim=(edges[0], edges[-1]), ylim=(-0.03, len(floors)))
     ax.spines["left"].set_visible(False)
     ax.locator_params(axis="x", nbins=5, integer=not (present % 1).any())

@@ -46,12 +46,14 @@ def _of_evidence(model: Model, name: Name, across: Floats) -> Curves | None:
 
 
 def _of_bins(cuts: list[float], shares: Floats, edges: Floats, numbers: Floats) -> Curves:
-    """Steps over the histogram's bins. Each of the model's own bins is spread out evenly."""
-    step = np.diff(np.unique(numbers)).min(initial=edges[1] - edges[0])
-    first, last = min([numbers.min(), *cuts[:1]]), max([numbers.max(), *cuts[-1:]])
-    bounds = np.array([first - step / 2, *cuts, last + step / 2])
-    below = np.pad(shares.cumsum(axis=1), ((0, 0), (1, 0)))
-    density = np.diff([np.interp(edges, bounds, each) for each in below]) / np.diff(edges)
+    """Steps over the histogram's bins. A bin of the model's says nothing of where in it a value
+    lies, so its share is spread as the rows of all classes are.
+    """
+    bins = np.searchsorted(cuts, numbers)
+    masses = shares[:, bins] / np.bincount(bins)[bins]
+    density = np.array([np.histogram(numbers, edges, weights=m)[0] for m in masses]) / np.diff(
+        edges
+    )
     return Curves(np.repeat(edges, 2)[1:-1], np.repeat(density, 2, axis=1))
 
 

@@ -33,7 +33,7 @@ def plot_confusion(result: Evaluation, ax: Axes | None = None) -> Axes:
     # The root lifts rare mistakes out of the white.
     ax.imshow(np.sqrt(shares), cmap=SHADES, vmin=0, vmax=1, aspect="auto", interpolation="nearest")
     ticks = range(0, len(shown), -(-len(shown) // _NAMED_CLASSES))
-    names = [label(result.classes[shown[at]], 16) for at in ticks]
+    names = style.labels(result.classes[shown[ticks]], 16)
     points = FONT_SIZE - 2 * (len(ticks) > _NUMBERED_CLASSES)
     style.name_rows(ax, ticks, names, fontsize=points)
     style.name_columns(ax, ticks, names, fontsize=points)

@@ -105,7 +105,7 @@ def draw_ranking(ranked: dict[Name, float], of_words: bool, ax: Axes | None) -> 
     title = f"The {BARS} strongest {kind}" if len(ranked) > BARS else f"{kind.title()} by evidence"
     ax = style.prepared(ax, title, "mean size of evidence, in log-odds")
     best = list(ranked)[:BARS]
-    style.draw_bars(ax, [label(name) for name in best], [ranked[name] for name in best], FOR)
+    style.draw_bars(ax, style.labels(best, 24), [ranked[name] for name in best], FOR)
     if not best:
         style.say(ax, "Nothing gave any evidence.")
     return ax

@@ -1,6 +1,6 @@
 """The look that the plots share, and how users' text gets onto them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -22,6 +22,7 @@ COLOURS = (
 SHADES = LinearSegmentedColormap.from_list("shades", ["#ffffff", "#8db6dd", FOR, "#16406b"])
 SIZE = (4.8, 3.5)  # inches: still legible at the width of a phone
 FONT_SIZE = 9
+_WIDEST = 28  # characters in a name beside an axis
 
 # Matplotlib's own font has no Chinese, Japanese or Korean. These come with the common systems.
 _FALLBACK_FONTS = (
@@ -64,6 +65,14 @@ def label(value: Value, width: int = 24) -> str:
     if isinstance(value, tuple) and len(value) <= 3:
         return " & ".join(label(each, max(8, (width + 10) // len(value))) for each in value)
     return shortened(value if isinstance(value, str) else spelt(value), width)
+
+
+def labels(values: Iterable[Value], width: int) -> list[str]:
+    """Longer than `width`, if they must be to differ."""
+    values = list(values)
+    while len(set(names := [label(v, width) for v in values])) < len(names) and width < _WIDEST:
+        width += 4
+    return names
 
 
 def colour(position: int) -> str:

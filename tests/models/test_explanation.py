@@ -122,3 +122,8 @@ def test_users_text_stays_text():
     assert not any(tag in page for tag in ("<b>", "<script>", "<i>"))
     assert r"<script>\x1b[2J" in str(explanations)
     assert r"a\nb" in str(explanations)
+
+
+def test_labels_of_mixed_types_go_into_a_frame_as_text():
+    frame = tb.NaiveBayes().fit(ROWS, [1, 1, "a", "a"]).explain(ROWS).to_frame()
+    assert set(frame["decision"]) == {"1", "a"}

@@ -126,3 +126,17 @@ def test_long_names_are_cut_no_further_than_tells_them_apart():
     names = ["comp.sys.ibm.pc.hardware", "comp.sys.mac.hardware"]
     result = tb.cross_validate(tb.NaiveBayes(), *mixed(classes=names), folds=2)
     assert len(set(row_names(report.plot_confusion(result)))) == 2
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize(
+    "numbers",
+    [[0, 1e-320, 1, 2], [0, 1e-320] * 2, [1e140, 0, -1e140, 0], [2.0**53, 2.0**53 + 2] * 2],
+)
+def test_extreme_numbers_get_a_histogram(numbers):
+    X, y = np.array(numbers)[:, None], [0, 0, 1, 1]
+    ax = report.plot_column(tb.NaiveBayes().fit(X, y), X, y, 0)
+    for bars in ax.patches:
+        heights, edges, floor = bars.get_data()
+        assert (np.diff(edges) > 0).all()
+        assert np.count_nonzero(heights > floor) in (1, 2)

@@ -157,14 +157,18 @@ def _frame(explanations: Sequence[Explanation], library: str) -> Any:
     terms = list(chain.from_iterable(each.terms for each in explanations))
     columns = {
         "row": [each.row for each in owners],
-        "decision": [each.decision for each in owners],
-        "runner_up": [each.runner_up for each in owners],
+        "decision": _of_one_type([each.decision for each in owners]),
+        "runner_up": _of_one_type([each.runner_up for each in owners]),
         "name": [_joined(term.name) for term in terms],
         "value": [None if term.value is None else _joined(term.value) for term in terms],
         "evidence": [term.evidence for term in terms],
         "note": [term.note for term in terms],
     }
     return nw.from_dict(columns, backend=import_module(library)).to_native()
+
+
+def _of_one_type(labels: list[Any]) -> list[Any]:
+    return labels if len(set(map(type, labels))) == 1 else list(map(str, labels))
 
 
 def _joined(cells: Any) -> str:

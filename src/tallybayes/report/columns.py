@@ -173,6 +173,7 @@ def _edges(numbers: Floats, n_classes: int) -> Floats:
         numbers = numbers[np.abs(numbers - (low + high) / 2) <= high - low]
     distinct = np.unique(numbers)
     step = np.diff(distinct).min() if len(distinct) > 1 else max(1, abs(distinct[0]) * 1e-6)
+    step = max(step, 4 * np.spacing(np.abs(distinct).max()), 1e-290)  # Finer is lost to rounding.
     span = distinct[-1] - distinct[0] + step
     count = np.clip(2.5 * np.sqrt(len(numbers) / n_classes), 10, _MOST_BARS)
     width = step * np.ceil(span / count / step)

@@ -211,9 +211,16 @@ def fill_left_out(
         smoothed = _smoothed(margins, grid, counts, table, widths[table])
         joint, simple, strength = smoothed.counts, smoothed.simple, smoothed.strength
         a, b, c = grid.tables[table, 0], grid.tables[table, 1], grid.tables[table, 2]
+        met = np.full(joint.shape, len(classes), np.uint32)  # a row of each cell and class
         for row in range(len(classes)):
             u, v, w, own = levels[a, row], levels[b, row], levels[c, row], classes[row]
             cell = (u * grid.sizes[b] + v) * grid.sizes[c] + w
+            twin = met[np.uint64(cell), np.uint64(own)]
+            if twin < row and left_out[twin] == left_out[row]:
+                for other in range(counts.shape[1] - 1):
+                    odds[table, other, row] = odds[table, other, twin]
+                continue
+            met[cell, own] = row
             left, q, total = _without(smoothed, cell, u, v, w, own, left_out[row])
             scale = q / (left + strength * q)
             for other in range(counts.shape[1] - 1):

@@ -81,7 +81,7 @@ class AutoLearner(Learner):
             weighting = Weighting(labels.class_weight(), _some(labels, rows), n_terms)
             for terms in others:
                 weighting.add_scores(terms.evidence)
-            weighting.fit()
+            weighting.fit(roughly=sample is not None)
             table = fit_tables(sample, rows, weighting, self.n_jobs) if sample else None
             weights, biases = weighting.weights, weighting.biases
 

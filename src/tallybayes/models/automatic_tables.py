@@ -41,10 +41,11 @@ def fit_tables(
     best = np.sort(np.argsort(-columns.gains[distinct], kind="stable")[:_MOST_COLUMNS])
     chosen, prices = distinct[best], candidates.prices(columns.gains[distinct], len(distinct))
     weighting.add(judge.evidence(columns.tables[chosen], columns.widths[chosen]), prices[best])
-    weighting.fit()
+    weighting.fit(roughly=True)
 
     judge, for_pairs, for_triples = judge.coarsened(chosen)
     found = _add_interactions(judge, weighting, for_pairs, for_triples, columns.gains[chosen])
+    weighting.fit()
     shared, own, later = np.split(weighting.weights[first:], [1, 1 + len(chosen)])
     kept = found.take(later > 0)
     coarse = np.setdiff1d(kept.tables, np.arange(NO_AXIS, n_columns))
@@ -123,5 +124,5 @@ def _add_best(
         return chosen, np.zeros(0)
     prices = _INTERACTION_PRICE + candidates.prices(merits, n_possible)[chosen]
     weighting.add(judge.evidence(terms.tables[chosen], terms.widths[chosen]), prices)
-    weighting.fit()
+    weighting.fit(roughly=True)
     return chosen, weighting.weights[-len(chosen) :]

@@ -1,6 +1,6 @@
 """How well tables of counts foretell the rows of a sample, each row being left out in turn."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,8 @@ from tallybayes.families.smoothing import Margins, Singles, fill_fits, fill_left
 from tallybayes.models.sample import LevelSample
 
 _PAIR_BINS = 16
-_PIECE = 500_000  # of work, for a thread at a time: one for each row, and ten for each cell
+_WORTH_THREADS = 8  # pieces
+_PIECE = 2_000_000  # of work, for a thread at a time: one for each row, and ten for each cell
 
 
 class Judged(NamedTuple):
@@ -51,7 +52,7 @@ class Judge:
                 fits[at, chosen] = found
             return fits
 
-        fits = np.concatenate(list(in_threads(judge, self._pieces(tables), self._n_jobs)), axis=1)
+        fits = np.concatenate(list(self._in_pieces(judge, tables)), axis=1)
         fits = fits.round(7)  # so that the order of the rows breaks no tie
         best = fits[:, :, 0].argmax(axis=0)
         return Judged(tables, np.array(widths, float)[best], *fits[best, np.arange(len(best))].T)
@@ -72,7 +73,7 @@ class Judge:
             )
             return np.log(odds, out=odds)
 
-        for evidence in in_threads(of_piece, self._pieces(tables), self._n_jobs):
+        for evidence in self._in_pieces(of_piece, tables):
             yield from evidence
 
     def cells(self, tables: Integers) -> Integers:
@@ -88,7 +89,8 @@ class Judge:
         for_triples = np.where(numeric, added + numeric.sum(), columns)
         return judge, np.where(numeric, added, columns), for_triples
 
-    def _pieces(self, tables: Integers) -> list[slice]:
+    def _in_pieces(self, job: Callable[[slice], Array], tables: Integers) -> Iterator[Array]:
         work = np.cumsum(10 * self.cells(tables) + len(self.sample.labels.codes)) // _PIECE
         ends = [*np.flatnonzero(np.diff(work)) + 1, len(tables)]
-        return [slice(first, stop) for first, stop in zip([0, *ends], ends, strict=False)]
+        pieces = [slice(first, stop) for first, stop in zip([0, *ends], ends, strict=False)]
+        return in_threads(job, pieces, self._n_jobs if len(pieces) >= _WORTH_THREADS else 1)

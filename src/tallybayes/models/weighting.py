@@ -18,7 +18,7 @@ _SCALED_RIDGE = 0.1  # times the mean square of a term
 _MOST_BIASES = 50  # More classes share one bias, in proportion to their log prior.
 _MOST_STEPS = 40
 _MOST_NEW_TERMS = 64  # in one step, which keeps the Hessian small where few terms matter
-_TOLERANCE = 1e-4
+_TOLERANCE, _ROUGH_TOLERANCE = 3e-4, 0.1  # a last step gains this share of the loss
 
 
 class Weighting:
@@ -82,8 +82,8 @@ class Weighting:
         given = (rivals * (self._others == label)).sum(axis=0)
         return self._row_weights * np.where(self._classes == label, rivals.sum(axis=0), -given)
 
-    def fit(self) -> None:
-        """From the present weights."""
+    def fit(self, roughly: bool = False) -> None:
+        """From the present weights. Roughly is enough if more terms are to come."""
         is_bias = np.arange(len(self._weights)) < self._n_biases
         loss, rivals = self._loss(self._weights)
         for _ in range(_MOST_STEPS):
@@ -101,7 +101,7 @@ class Weighting:
                 if tried_loss <= loss - 0.1 * share * promised:
                     self._weights, loss, rivals = tried, tried_loss, tried_rivals
                     break
-            if promised <= _TOLERANCE * loss:
+            if promised <= (_ROUGH_TOLERANCE if roughly else _TOLERANCE) * abs(loss):
                 break
 
     def _loss(self, weights: Floats) -> tuple[float, Floats]:

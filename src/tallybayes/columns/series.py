@@ -35,6 +35,8 @@ class SeriesColumn(Column):
         return len(self.series)
 
     def rows(self, chosen: slice | Integers) -> Self:
+        if isinstance(chosen, slice):  # Older releases of Narwhals refuse one with no ends.
+            chosen = slice(*chosen.indices(len(self))[:2])
         return type(self)(self.series[chosen])
 
     def kind(self) -> Kind:

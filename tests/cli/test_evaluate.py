@@ -72,6 +72,13 @@ def test_a_saved_model_keeps_its_costs_on_new_data(shell, table, small_blocks):
     assert changed["mean_cost"] == pytest.approx(changed["error"])
 
 
+def test_the_folds_do_not_depend_on_where_blocks_end(shell, table, monkeypatch):
+    monkeypatch.setattr("tallybayes.evaluation.folds.WINDOW", 40)
+    monkeypatch.setattr("tallybayes.files.streams.BLOCK_BYTES", 2000)
+    write("table.csv", Path("table.csv").read_bytes().rstrip())
+    assert_reports(evaluated(shell), tb.cross_validate(tb.NaiveBayes(), *table))
+
+
 @pytest.mark.parametrize("kind", ["naive", "aode"])
 def test_leaving_one_out_is_the_same_in_any_blocks(shell, small_blocks, kind):
     X, y = mixed(45)

@@ -84,8 +84,8 @@ def _read_folds(folds: Any, batch: Batch, seed: int | None) -> Folds | Sequence[
         rows = np.arange(n_rows)
         splits = [(rows[train], rows[test]) for train, test in folds]
         numbers = _as_partition(splits, n_rows)
-        return splits if numbers is None else Folds.given(source, numbers)
-    return Folds.given(source, _numbered(folds, n_rows))
+        return splits if numbers is None else Folds.given(batch, numbers)
+    return Folds.given(batch, _numbered(folds, n_rows))
 
 
 def _as_seed(seed: object) -> int:
@@ -129,7 +129,7 @@ def _of_splits(
     for fold, (train, test) in enumerate(splits):
         rows = np.append(train, test)
         roles = np.repeat([NEVER_HELD_OUT, 0], [len(train), len(test)])
-        dealt = Folds.given(Stream.of(batch.rows(rows)), roles)
+        dealt = Folds.given(batch.rows(rows), roles)
         fitted = fit_folds(learner, dealt)
         for scored in held_out(fitted, dealt, learner.n_jobs):
             shares, decided = widened(scored.probabilities, scored.decided, fitted.model, whole)

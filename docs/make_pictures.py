@@ -6,6 +6,7 @@ It needs the extra `dev`, and `chromium` for the picture of the report.
 """
 
 import io
+import os
 import runpy
 import subprocess
 import tempfile
@@ -27,7 +28,8 @@ def tallybayes(command):
 
 
 def photograph(page, picture):
-    flags = "--headless --no-sandbox --hide-scrollbars --user-data-dir=profile"
+    flags = "--headless --disable-background-networking --hide-scrollbars --user-data-dir=profile"
+    flags += " --no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
     command = ["chromium", *flags.split(), "--window-size=1200,2300", f"--screenshot={picture}"]
     subprocess.run([*command, Path(page).resolve().as_uri()], check=True, capture_output=True)
     # The window is taller than the picture, which ends in the gap under the first row of columns.

@@ -107,3 +107,22 @@ def test_model_of_an_array_reads_columns_named_by_position(shell):
     model = tb.NaiveBayes().fit(np.array([[0, 1], [2, 5], [4, 2], [6, 3]]), [0, 0, 1, 1])
     model.save("model.tb")
     assert shares(shell, "1,0\n3,2\n", 1) == pytest.approx(model.predict_proba([[2, 3]])[:, 1])
+
+
+COLOURS = "colour,label\nred,a\nred,a\nblue,b\nblue,b\n"
+
+
+@pytest.mark.parametrize("word", ["RED", "red.", "ｒｅｄ"])
+def test_a_known_category_in_another_spelling_is_read_as_it(shell, word):
+    shell.train(COLOURS)
+    result = shell.ok("predict", "model.tb", write("new.csv", f"colour\n{word}\n"))
+    assert float(result.column("p_a")[0]) == pytest.approx(0.75)
+    assert f"{word!r} is read as 'red'" in result.err
+
+
+def test_a_category_never_seen_is_named(shell):
+    shell.train(COLOURS + "Red,a\nBlue,b\n")
+    assert "'red', 'Red' differ only in letter case" in shell.last.err
+    result = shell.ok("predict", "model.tb", write("new.csv", "colour\nRED\n"))
+    assert float(result.column("p_a")[0]) == pytest.approx(0.5)
+    assert "'RED' was never seen" in result.err

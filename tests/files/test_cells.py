@@ -102,3 +102,8 @@ def test_dates_are_left_out_unless_given_a_family(shell, day):
     assert (
         day in shell.train(content, "--family", "day=categorical")["columns"]["day"]["probability"]
     )
+
+
+def test_numbers_with_a_unit_draw_a_warning(shell):
+    shell.train("size,label\n" + "".join(f"{n % 30}.5 mm,{n % 2}\n" for n in range(90)))
+    assert "such as '0.5 mm'" in shell.last.err

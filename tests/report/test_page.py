@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -53,7 +54,8 @@ def texts_in_pictures(page):
 def in_chromium(page, width):
     program = shutil.which("chromium") or pytest.skip("chromium is not installed")
     probe = Path(write("probe.html", PROBE.format(width=width, page=escape(page)))).resolve()
-    flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
+    flags = ["--headless", "--disable-gpu", "--disable-background-networking"]
+    flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
     command = [program, *flags, f"--user-data-dir={probe.parent / 'profile'}", "--dump-dom"]
     done = subprocess.run([*command, probe.as_uri()], capture_output=True, timeout=120, check=True)
     return json.loads(unescape(re.search("<pre>(.*?)</pre>", done.stdout.decode(), re.DOTALL)[1]))

@@ -31,9 +31,11 @@ from tallybayes.models import Model
 class LabelledData:
     """Rows with labels, read for a new model or as the columns of a saved one."""
 
-    def __init__(self, options: Namespace, inputs: Inputs, model: Model | None) -> None:
+    def __init__(
+        self, options: Namespace, inputs: Inputs, model: Model | None, learning: bool
+    ) -> None:
         self._inputs, self._jobs = inputs, _jobs(options, inputs)
-        self._columns = ModelColumns(model, learning=True) if model else None
+        self._columns = ModelColumns(model, learning) if model else None
         target = options.target or (model and model.target) or _default_target(inputs)
         weight = options.weight or (model and model.weight) or None
         chosen = {c.column: family_for(c) for c in options.family} if model is None else {}
@@ -106,10 +108,12 @@ class UnlabelledData:
 
 
 @contextmanager
-def labelled_data(options: Namespace, model: Model | None = None) -> Iterator[LabelledData]:
+def labelled_data(
+    options: Namespace, model: Model | None = None, learning: bool = True
+) -> Iterator[LabelledData]:
     """Open what `Parser.add_labelled_data` took; without a model, also `add_training`."""
     with ExitStack() as cleanup:
-        yield LabelledData(options, _inputs(options, cleanup), model)
+        yield LabelledData(options, _inputs(options, cleanup), model, learning)
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from tallybayes._errors import TallybayesError
 from tallybayes._warn import warn
 from tallybayes.cli.data import labelled_data
-from tallybayes.cli.summary import totals
+from tallybayes.cli.summary import totals, warn_of_spellings
 from tallybayes.cli.terminal import printable, say
 from tallybayes.engine import Source
 from tallybayes.files.model_columns import with_typed_labels
@@ -34,6 +34,7 @@ def change(
             with_typed_labels(model, is_new=False), target=model.target or data.files.target
         )
         _check_usable(model)
+        warn_of_spellings(model)
         save(model, path)
     print(f"{verb} {counted(data.files.rows, 'row')}. {printable(path)} now holds {totals(model)}.")
 

@@ -10,6 +10,7 @@ from tallybayes.cli.terminal import figure, print_table, printable
 from tallybayes.columns import Kind, Table
 from tallybayes.columns.column import Column
 from tallybayes.files.part import counted
+from tallybayes.files.spellings import warn_of_twins
 from tallybayes.models import Model
 
 _MOST_CLASSES = 30
@@ -58,6 +59,13 @@ def warn_of_classes(model: Model) -> None:
         )
     if count == 1:
         warn(f"the target {model.target!r} has only one class, {model.classes[0]!r}")
+
+
+def warn_of_spellings(model: Model) -> None:
+    """Categories such as Yes and yes are often one."""
+    for name, holds in model.ledger.inputs().items():
+        words = [] if isinstance(holds, Kind) else [v for v in holds if isinstance(v, str)]
+        warn_of_twins(words, f"values of column {name!r}", "categories")
 
 
 def warn_of_ids(head: Table, chosen: Collection[str]) -> None:

@@ -48,6 +48,7 @@ def main(arguments: list[str]) -> int:
     model = replace(model, target=data.files.target, weight=data.files.weight)
     model.check_settings()
     summary.warn_of_classes(model)
+    summary.warn_of_spellings(model)
     with saved.locked(options.output):
         save(model, options.output)
     left_out = [*data.ignored, *data.files.left_out]

@@ -40,7 +40,7 @@ def opened_trials(options: Namespace, kinds: Sequence[str], once: bool) -> Itera
     from tallybayes.evaluation import Fitted, Folds
 
     saved = None if options.using is None else _saved_model(options, kinds)
-    with labelled_data(options, saved) as data:
+    with labelled_data(options, saved, learning=False) as data:
         source = data.source(once=once and saved is not None)
         assert isinstance(source, Stream)
         if saved:
@@ -59,7 +59,7 @@ def opened_trials(options: Namespace, kinds: Sequence[str], once: bool) -> Itera
 def _fitted(options: Namespace, data: "LabelledData", folds: "Folds", kind: str) -> "Fitted":
     from dataclasses import replace
 
-    from tallybayes.cli.summary import warn_of_classes
+    from tallybayes.cli.summary import warn_of_classes, warn_of_spellings
     from tallybayes.cli.training import learner_for
     from tallybayes.evaluation import fit_folds
     from tallybayes.files.model_columns import with_typed_labels
@@ -67,6 +67,7 @@ def _fitted(options: Namespace, data: "LabelledData", folds: "Folds", kind: str)
     fitted = fit_folds(learner_for(options, data.families, kind), folds)
     model = replace(with_typed_labels(fitted.model, is_new=True), target=data.files.target)
     warn_of_classes(model)
+    warn_of_spellings(model)
     return fitted._replace(model=model)
 
 

@@ -98,7 +98,11 @@ class Estimator(ClassifierMixin, BaseEstimator):
 
     def explain(self, X: Any) -> Explanations:
         """For each row, the evidence for its decision against the runner-up, in log-odds."""
-        return explain(self._model, as_table(X), "pandas" if hasattr(X, "iloc") else "polars")
+        return explain(
+            self._model,
+            as_table(X.compute() if is_dask(X) else X),
+            "pandas" if hasattr(X, "iloc") else "polars",
+        )
 
     def describe(self) -> dict[str, Any]:
         """The class weights, the priors and each column's parameters, under your own names."""

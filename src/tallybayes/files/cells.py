@@ -1,7 +1,7 @@
 """From cells as typed to numbers, truths and tidy words; a cell that does not fit is reported."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from math import isfinite
 
 import polars as pl
@@ -10,15 +10,16 @@ from tallybayes._errors import TallybayesError
 from tallybayes.files.kinds import Kind
 from tallybayes.files.numbers import DecimalMarks, is_missing, readings
 from tallybayes.files.part import Part
+from tallybayes.files.spellings import KnownWords
 
 
 @dataclass(frozen=True)
 class Column:
-    """A column to read. `spellings` turns a tidy word back into a model's own form of it."""
+    """A column to read. `known` turns a tidy word into a model's own form of it."""
 
     name: str
     kind: Kind | None = None
-    spellings: Mapping[str, str] = field(default_factory=dict)
+    known: KnownWords | None = None
 
 
 class Converter:
@@ -62,7 +63,7 @@ class Converter:
             return cells
         if column.kind is Kind.TRUTH:
             return self._truths(cells)
-        if self._part.is_tidy and column.kind is Kind.WORD and not column.spellings:
+        if self._part.is_tidy and column.kind is Kind.WORD and not column.known:
             return cells
         return _words(cells, column)
 
@@ -143,7 +144,7 @@ def _words(cells: pl.Series, column: Column) -> pl.Series:
     words = words.str.strip_chars()
     absent = is_missing(words) if column.kind is Kind.CODE else words == ""
     words = words.set(absent, None) if absent.any() else words
-    words = words.replace(column.spellings) if column.spellings else words
+    words = pl.Series(map(column.known.read, words), dtype=pl.String) if column.known else words
     changed = words.ne_missing(distinct)
     if not changed.any():
         return cells

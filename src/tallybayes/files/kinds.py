@@ -20,6 +20,7 @@ _DATES = [
 ]
 _TIME = r"\d\d?:\d\d[\d:.,]*( ?[ap]m)?( ?(z|utc|gmt|[+-][\d:]+))?"
 _DATE = rf"(?i)^((mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?({'|'.join(_DATES)})(,?[t ]{_TIME})?$"
+_WITH_UNIT = r"^[-+]?\d[\d.,]* ?[^\d.,\s][^\d\s]{0,7}$"
 
 
 class Kind(Enum):
@@ -82,6 +83,11 @@ def _guess(cells: pl.Series, may_warn: bool) -> Kind:
         return Kind.CODE if padded else Kind.NUMBER
     numbers, words = cells.filter(is_number), cells.filter(~is_number)
     if padded or len(words) >= len(numbers):
+        if may_warn and words.n_unique() > 20 and words.str.contains(_WITH_UNIT).mean() == 1:
+            warn(
+                f"column {cells.name!r} holds values such as {words[0][:40]!r}, which are taken "
+                "as words. If they are numbers, remove the unit."
+            )
         return Kind.WORD
     # Words among numbers are faults to report, unless they are a category as in 2, 3, 4, "5+".
     measured = numbers.n_unique() > 10 and (words.n_unique() <= 3 or len(words) < len(cells) / 10)

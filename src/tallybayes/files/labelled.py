@@ -17,6 +17,7 @@ from tallybayes.files.formats import Inputs
 from tallybayes.files.kinds import Kind
 from tallybayes.files.numbers import readings
 from tallybayes.files.part import Part, counted, fold, listed, match_names
+from tallybayes.files.spellings import warn_of_twins
 from tallybayes.files.table import FileTable, count_empty_rows, find_columns
 
 _TOTALS = ("total", "totals", "grand total", "sum", "合计", "总计")
@@ -100,7 +101,7 @@ class LabelledFiles:
         self.rows = rows
         if skipped:
             warn(f"skipped {counted(skipped, 'row')} with no label in {self.target!r}")
-        _warn_of_near_twins(labels)
+        warn_of_twins(labels, "labels", "classes")
         if labels and fold(newest := next(reversed(labels))) in (*_TOTALS, fold(self.target)):
             warn(f"{newest!r} counts as a class. If its row is a total or a header, remove it.")
 
@@ -153,12 +154,3 @@ def _features(
         for name in first.columns
         if name not in unused
     ]
-
-
-def _warn_of_near_twins(labels: Collection[str]) -> None:
-    groups: dict[str, list[str]] = {}
-    for label in labels:
-        groups.setdefault(label.casefold().removesuffix(".0"), []).append(label)
-    for twins in [group for group in groups.values() if len(group) > 1][:5]:
-        how = "letter case" if len({label.casefold() for label in twins}) == 1 else "spelling"
-        warn(f"the labels {listed(twins)} differ only in {how}, and count as different classes")

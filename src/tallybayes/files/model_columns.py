@@ -17,7 +17,7 @@ from tallybayes.families.base import Family
 from tallybayes.files import documents
 from tallybayes.files.cells import Column
 from tallybayes.files.kinds import Kind
-from tallybayes.files.part import tidy
+from tallybayes.files.spellings import KnownWords
 from tallybayes.models import Model
 
 _KINDS = {Holds.NUMBER: Kind.NUMBER, Holds.CATEGORY: Kind.CATEGORY, Holds.PROSE: Kind.TEXT}
@@ -35,9 +35,7 @@ class ModelColumns:
         self._classes, self._learning = model.classes, learning
         self._names: dict[str, Name] = {}
         self.columns: list[Column] = []
-        inputs: dict[Name, Holds | Sequence[Value]] = {}
-        for group, tally in zip(model.plan.groups, model.ledger.tallies, strict=True):
-            inputs |= group.family.inputs(tally, group.columns)
+        inputs = model.ledger.inputs()
         for name in model.plan.used:
             holds = inputs[name]
             is_documents = holds is Holds.PROSE and model.plan.names == range(1)
@@ -46,7 +44,7 @@ class ModelColumns:
             self.columns.append(
                 Column(heading, _KINDS[holds])
                 if isinstance(holds, Holds)
-                else self._of_values(heading, holds)
+                else self._of_values(heading, holds, forgiving=not learning)
             )
         for name in model.plan.undecided if learning else ():
             self._names[str(name)] = name
@@ -60,21 +58,19 @@ class ModelColumns:
 
     def label(self, target: str) -> Column:
         """The column of classes."""
-        column = self._of_values(target, self._classes)
-        return column if column.kind is Kind.WORD else Column(target, Kind.CODE, column.spellings)
+        column = self._of_values(target, self._classes, forgiving=False)
+        return column if column.kind is Kind.WORD else Column(target, Kind.CODE, column.known)
 
-    def _of_values(self, name: str, values: Sequence[Value]) -> Column:
+    def _of_values(self, name: str, values: Sequence[Value], forgiving: bool) -> Column:
         words = [value for value in values if isinstance(value, str)]
         if values and not words:
             if any(isinstance(value, float) and not value.is_integer() for value in values):
                 return Column(name, Kind.NUMBER)
             all_truths = all(isinstance(value, bool) for value in values)
             return Column(name, Kind.TRUTH if all_truths and self._learning else Kind.CODE)
-        # A frame's words may have spaces around them, which those of a file lose.
-        known = set(words)
-        spellings = {tidy(word): word for word in words if tidy(word) not in known}
         numeric = words and pl.Series(words).str.contains(r"(?i)^[-+.,\d]+$|^(true|false)$").all()
-        return Column(name, Kind.CODE if numeric else Kind.WORD, spellings)
+        known = KnownWords(name, words, forgiving and len(words) == len(values))
+        return Column(name, Kind.CODE if numeric else Kind.WORD, known)
 
 
 def with_typed_labels(model: Model, is_new: bool) -> Model:

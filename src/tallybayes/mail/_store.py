@@ -163,7 +163,8 @@ def _connect(path: Path, patience: float) -> Iterator[sqlite3.Connection]:
     require(path)
     address = f"{path.absolute().as_uri()}?mode=rw"
     try:
-        with closing(sqlite3.connect(address, patience, isolation_level=None, uri=True)) as link:
+        link = sqlite3.connect(address, timeout=patience, isolation_level=None, uri=True)
+        with closing(link):
             yield link
     except (sqlite3.DatabaseError, zlib.error) as error:
         raise TallybayesError(f"cannot use the store {path}: {error}. {_remedy(error)}") from error

@@ -9,7 +9,8 @@ from tallybayes.models.plan import Group, Plan
 from tallybayes.models.settings import Settings
 
 LEARNERS: dict[str, type[Learner]] = {
-    learner.kind: learner for learner in (Learner, SpodeLearner, AodeLearner, TanLearner, AutoLearner)
+    learner.kind: learner
+    for learner in (Learner, SpodeLearner, AodeLearner, TanLearner, AutoLearner)
 }
 
 __all__ = ["LEARNERS", "Group", "Learner", "Ledger", "Model", "Plan", "Settings"]

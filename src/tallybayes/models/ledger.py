@@ -8,8 +8,8 @@ import numpy as np
 
 from tallybayes._errors import TallybayesError
 from tallybayes._record import Record, require, require_array
-from tallybayes._types import Array, Floats, Integers, Value
-from tallybayes.columns import Batch, Index, ordered
+from tallybayes._types import Array, Floats, Integers, Name, Value
+from tallybayes.columns import Batch, Index, Kind, ordered
 from tallybayes.columns.batch import check_classes
 from tallybayes.engine import Source, add_up, blocks, in_threads
 from tallybayes.families.base import (
@@ -88,6 +88,12 @@ class Ledger(Record):
         """The classes at the chosen positions, under the given labels; -1 gives an empty one."""
         tallies = tuple(tally.select_classes(chosen) for tally in self.tallies)
         return type(self)(self.plan, classes, select(self.class_weight, chosen), tallies)
+
+    def inputs(self) -> dict[Name, Kind | Sequence[Value]]:
+        """What each column in use holds: NUMBER, PROSE, or the categories learnt."""
+        pairs = zip(self.plan.groups, self.tallies, strict=True)
+        each = (group.family.inputs(tally, group.columns) for group, tally in pairs)
+        return {name: holds for inputs in each for name, holds in inputs.items()}
 
     def check(self) -> None:
         """Reject a ledger from a damaged file."""

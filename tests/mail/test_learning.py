@@ -12,7 +12,7 @@ import pytest
 from mail import letters
 from mail.letters import ENVELOPE, HAM, NEW_HAM, NEW_SPAM, SPAM, UNCLEAR, contents, query, totals
 
-from tallybayes._errors import TallybayesError, TallybayesWarning
+from tallybayes import TallybayesError, TallybayesWarning
 from tallybayes.mail import SpamFilter
 
 MESSAGE = letters.letter("One line.\nFrom here on, another.", subject="A long subject " * 8)

@@ -11,7 +11,6 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import BernoulliNB, ComplementNB, MultinomialNB
 
 import tallybayes as tb
-from tallybayes.columns import as_table
 
 EVENT_MODELS = ["multinomial", "presence", "bernoulli", "complement"]
 TEXTS = ["win cash now", "win win prize", "lunch at noon", "lunch now"]
@@ -246,12 +245,13 @@ def test_bad_options_are_refused_with_a_remedy(options, message):
         fit(**options)
 
 
+@pytest.mark.filterwarnings("ignore:.*impossible in every class")
 @pytest.mark.parametrize("alpha", [0, 1])
 @pytest.mark.parametrize("event_model", EVENT_MODELS)
-def test_the_terms_of_an_explanation_add_up_to_the_scores(event_model, alpha):
+def test_the_terms_of_an_explanation_add_up_to_the_log_odds(event_model, alpha):
     model = fit(event_model=event_model, ngrams=2).reestimate(alpha=alpha)
     questions = ["win win zebra now", None, "", "lunch now", "win lunch", "win cash now"]
-    summed = np.full((6, 2), np.log(0.5))
-    for terms in model._model.scorer.terms(as_table(questions)):
-        np.add.at(summed, terms.rows, terms.evidence)
-    assert_allclose(summed, model.predict_joint_log_proba(questions))
+    logs = dict(zip(model.classes_, model.predict_log_proba(questions).T, strict=True))
+    for row, explained in enumerate(model.explain(questions)):
+        log_odds = logs[explained.decision][row] - logs[explained.runner_up][row]
+        assert sum(term.evidence for term in explained.terms) == pytest.approx(log_odds)

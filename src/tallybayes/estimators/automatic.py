@@ -9,7 +9,7 @@ from sklearn.utils import check_random_state
 from tallybayes._errors import TallybayesError
 from tallybayes.estimators.base import Estimator
 from tallybayes.models import Learner, Model, Settings
-from tallybayes.models.automatic import AutoLearner
+from tallybayes.models.automatic.learner import AutoLearner
 from tallybayes.models.survey import families_of
 
 

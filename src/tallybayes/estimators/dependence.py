@@ -3,7 +3,7 @@
 from typing import Any
 
 from tallybayes.estimators.base import Estimator
-from tallybayes.families.dependence import OneParent
+from tallybayes.families.structured.dependence import OneParent
 from tallybayes.models import Learner, Model, Settings
 from tallybayes.models.dependence import AodeLearner, SpodeLearner, TanLearner
 from tallybayes.models.survey import families_of

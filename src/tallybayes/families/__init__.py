@@ -1,36 +1,27 @@
 """The families, by the names that users give them."""
 
+from pkgutil import resolve_name
 from typing import Any
 
 from tallybayes._errors import TallybayesError, suggest
 from tallybayes.columns import Kind
 from tallybayes.families.base import Family
-from tallybayes.families.bernoulli import Bernoulli
-from tallybayes.families.binned import Binned
-from tallybayes.families.categorical import Categorical
-from tallybayes.families.complement import Complement
-from tallybayes.families.gaussian import Gaussian
-from tallybayes.families.kernel_density import Kernel
-from tallybayes.families.multinomial import Multinomial
-from tallybayes.families.poisson import Poisson
-from tallybayes.families.text import Text
 
 IGNORE = "ignore"
 
-FAMILIES: dict[str, type[Family[Any]]] = {
-    family.name: family
-    for family in (
-        Gaussian,
-        Categorical,
-        Bernoulli,
-        Multinomial,
-        Complement,
-        Poisson,
-        Binned,
-        Kernel,
-        Text,
-    )
-}
+_REGISTERED = (
+    "gaussian:Gaussian",
+    "categorical:Categorical",
+    "bernoulli:Bernoulli",
+    "multinomial:Multinomial",
+    "complement:Complement",
+    "poisson:Poisson",
+    "binned:Binned",
+    "kernel_density:Kernel",
+    "text:Text",
+)
+_CLASSES = [resolve_name(f"{__name__}.{place}") for place in _REGISTERED]
+FAMILIES: dict[str, type[Family[Any]]] = {family.name: family for family in _CLASSES}
 
 DEFAULTS = {
     Kind.NUMBER: "gaussian",

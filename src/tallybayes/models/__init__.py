@@ -1,6 +1,6 @@
 """Models without scikit-learn: what the command line and the estimators both stand on."""
 
-from tallybayes.models.automatic import AutoLearner
+from tallybayes.models.automatic.learner import AutoLearner
 from tallybayes.models.dependence import AodeLearner, SpodeLearner, TanLearner
 from tallybayes.models.learner import Learner
 from tallybayes.models.ledger import Ledger

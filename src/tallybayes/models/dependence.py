@@ -11,10 +11,10 @@ from tallybayes._limits import MAX_PAIRED_COLUMNS
 from tallybayes._types import Floats, Integers, Name
 from tallybayes.columns import ordered
 from tallybayes.engine import Source, in_threads
-from tallybayes.families.crossed import Crossed
 from tallybayes.families.cuts import class_ends
-from tallybayes.families.dependence import EveryParent, OneParent
-from tallybayes.families.grid import NO_AXIS, Grid, as_tables, check_pair_cells
+from tallybayes.families.structured.crossed import Crossed
+from tallybayes.families.structured.dependence import EveryParent, OneParent
+from tallybayes.families.structured.grid import NO_AXIS, Grid, as_tables, check_pair_cells
 from tallybayes.models.learner import Learner
 from tallybayes.models.plan import Plan
 from tallybayes.models.sample import LevelSample

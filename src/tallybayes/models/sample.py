@@ -15,7 +15,7 @@ from tallybayes.engine import Source
 from tallybayes.engine.threads import Summand
 from tallybayes.families import as_family
 from tallybayes.families.axes import Axes, Levels
-from tallybayes.families.grid import NO_AXIS, Grid
+from tallybayes.families.structured.grid import NO_AXIS, Grid
 
 SAMPLE_ROWS = 100_000
 SAMPLE_BYTES = 48 * 2**20

@@ -15,12 +15,12 @@ from tallybayes.families.axes import Axes
 from tallybayes.families.base import Family
 from tallybayes.families.binned import Binned
 from tallybayes.families.categorical import Categorical
-from tallybayes.families.crossed import Crossed
 from tallybayes.families.cuts import FINE_BINS, fine_cuts
-from tallybayes.families.grid import sizes_of
-from tallybayes.families.scaled import Scaled
+from tallybayes.families.structured.crossed import Crossed
+from tallybayes.families.structured.grid import sizes_of
+from tallybayes.families.structured.scaled import Scaled
+from tallybayes.families.structured.weighted_text import WeightedText
 from tallybayes.families.text import Text
-from tallybayes.families.text_weighted import WeightedText
 from tallybayes.models.plan import Group, Plan
 from tallybayes.models.sample import SPARSE_WIDTH, LevelSample, draw_sample
 

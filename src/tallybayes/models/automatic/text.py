@@ -9,9 +9,9 @@ import numpy as np
 from tallybayes._types import Floats, Integers, Name
 from tallybayes.columns import Batch, Index, Labels, Table, compact
 from tallybayes.engine import Source, add_up, blocks, in_threads
+from tallybayes.families.structured.weighted_text import WeightedText
 from tallybayes.families.text import Text, tokenizer_of
 from tallybayes.families.text_counts import WordCounts
-from tallybayes.families.text_weighted import WeightedText
 from tallybayes.models.ledger import Ledger
 from tallybayes.models.plan import Group, Plan
 from tallybayes.text.bags import Bags

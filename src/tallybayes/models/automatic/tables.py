@@ -6,12 +6,12 @@ Terms join in three rounds: columns, pairs and triples. All are judged by rows t
 import numpy as np
 
 from tallybayes._types import Array, Floats, Integers
-from tallybayes.families.grid import NO_AXIS, as_tables
-from tallybayes.families.weighted import SHARED_WIDTH, WeightedTables
-from tallybayes.models import candidates
-from tallybayes.models.left_out import Judge, Judged
+from tallybayes.families.structured.grid import NO_AXIS, as_tables
+from tallybayes.families.structured.weighted_tables import SHARED_WIDTH, WeightedTables
+from tallybayes.models.automatic import candidates
+from tallybayes.models.automatic.left_out import Judge, Judged
+from tallybayes.models.automatic.weighting import Weighting
 from tallybayes.models.sample import LevelSample
-from tallybayes.models.weighting import Weighting
 
 _COLUMN_WIDTHS = (0, 1 / 256, 1 / 128, 1 / 64, 1 / 32, 1 / 16, 1 / 8)
 _PAIR_WIDTHS = (1 / 64, 1 / 20)

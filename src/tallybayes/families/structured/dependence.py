@@ -19,10 +19,10 @@ from tallybayes.columns import Table
 from tallybayes.families.axes import Axes, Levels
 from tallybayes.families.base import Terms
 from tallybayes.families.categorical import log_shares
-from tallybayes.families.crossed import CrossCounts, Crossed, CrossLikelihood
-from tallybayes.families.grid import NO_AXIS, Grid, as_tables, check_pair_cells
 from tallybayes.families.lanes import ClassTable
 from tallybayes.families.lookup import add_looked_up
+from tallybayes.families.structured.crossed import CrossCounts, Crossed, CrossLikelihood
+from tallybayes.families.structured.grid import NO_AXIS, Grid, as_tables, check_pair_cells
 
 REMAINDER = "mixture of parents"
 

@@ -11,11 +11,16 @@ from tallybayes._types import Floats, Integers, Name, Names, Value
 from tallybayes.columns import Table
 from tallybayes.families.axes import CATEGORIES
 from tallybayes.families.base import MISSING, NEVER_SEEN, Terms
-from tallybayes.families.crossed import CrossCounts, Crossed, CrossLikelihood, check_tables
-from tallybayes.families.grid import NO_AXIS
 from tallybayes.families.lanes import ClassTable
 from tallybayes.families.lookup import add_looked_up
-from tallybayes.families.smoothing import Margins, fill_ratios
+from tallybayes.families.structured.crossed import (
+    CrossCounts,
+    Crossed,
+    CrossLikelihood,
+    check_tables,
+)
+from tallybayes.families.structured.grid import NO_AXIS
+from tallybayes.families.structured.smoothing import Margins, fill_ratios
 
 SHARED_WIDTH = 1 / 4
 

@@ -9,8 +9,8 @@ from tallybayes._types import Array, Floats, Integers
 from tallybayes.engine import in_threads
 from tallybayes.families.axes import CATEGORIES
 from tallybayes.families.cuts import class_ends, even_ends
-from tallybayes.families.grid import as_tables
-from tallybayes.families.smoothing import Margins, Singles, fill_fits, fill_left_out
+from tallybayes.families.structured.grid import as_tables
+from tallybayes.families.structured.smoothing import Margins, Singles, fill_fits, fill_left_out
 from tallybayes.models.sample import LevelSample
 
 _PAIR_BINS = 16

@@ -11,7 +11,7 @@ import numpy as np
 from tallybayes._kernel import kernel
 from tallybayes._types import Array, Floats, Integers
 from tallybayes.columns import Labels
-from tallybayes.families.smoothing import Singles
+from tallybayes.families.structured.smoothing import Singles
 
 _LEAST_RIDGE = 0.01
 _SCALED_RIDGE = 0.1  # times the mean square of a term

@@ -25,7 +25,7 @@ from tallybayes.families.base import (
 from tallybayes.families.binned import Binned
 from tallybayes.families.categorical import check_category_count
 from tallybayes.families.cuts import even_ends
-from tallybayes.families.grid import NO_AXIS, Grid, sizes_of, with_singles
+from tallybayes.families.structured.grid import NO_AXIS, Grid, sizes_of, with_singles
 
 _SHOWN_BINS = 24
 _USUAL_SIZE = 16  # of an axis whose categories are not known yet

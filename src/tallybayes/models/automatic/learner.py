@@ -11,18 +11,18 @@ from tallybayes.columns import Labels
 from tallybayes.engine import Source, add_up
 from tallybayes.families.axes import Axes
 from tallybayes.families.base import Family
-from tallybayes.families.grid import as_tables
-from tallybayes.families.scaled import Scaled
+from tallybayes.families.structured.grid import as_tables
+from tallybayes.families.structured.scaled import Scaled
+from tallybayes.families.structured.weighted_tables import WeightedTables
 from tallybayes.families.text import Text
-from tallybayes.families.weighted import WeightedTables
-from tallybayes.models.automatic_tables import fit_tables, most_terms
-from tallybayes.models.automatic_text import TextTerms
+from tallybayes.models.automatic.tables import fit_tables, most_terms
+from tallybayes.models.automatic.text import TextTerms
+from tallybayes.models.automatic.weighting import Weighting
 from tallybayes.models.learner import Learner
 from tallybayes.models.ledger import Ledger
 from tallybayes.models.model import Model
 from tallybayes.models.plan import Group, Plan
 from tallybayes.models.survey import Survey
-from tallybayes.models.weighting import Weighting
 from tallybayes.text.held_out import ALPHAS
 
 _EVIDENCE_BYTES = 192 * 2**20

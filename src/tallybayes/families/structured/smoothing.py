@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from tallybayes._kernel import kernel
 from tallybayes._types import Array, Floats, Integers
 from tallybayes.families.axes import Levels
-from tallybayes.families.grid import NO_AXIS, Grid
+from tallybayes.families.structured.grid import NO_AXIS, Grid
 
 Singles = NDArray[np.float32]
 

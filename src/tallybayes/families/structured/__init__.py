@@ -1,0 +1,1 @@
+"""Families that a learner fits to the rows. Their fields are structure."""

@@ -1,0 +1,1 @@
+"""How AutoBayes chooses its terms, and weighs them."""

@@ -119,6 +119,21 @@ def test_dates_are_left_out_with_a_warning():
         assert families_of(tb.NaiveBayes().fit(frame, Y))["seen"] == "ignore"
 
 
+def test_a_word_among_numbers_draws_a_warning():
+    with pytest.warns(tb.TallybayesWarning, match="'size' holds numbers among words"):
+        tb.NaiveBayes().fit([*ROWS, {"size": "?"}], [*Y, "bug"])
+
+
+def test_ranges_are_categories():
+    ranges = pd.DataFrame({"size": pd.cut([1, 2, 3, 7, 8, 9], [0, 5, 10])})
+    assert_allclose(tb.NaiveBayes().fit(ranges, Y).predict_proba(ranges[:1]), [[0.2, 0.8]])
+
+
+def test_a_column_of_lists_is_named():
+    with pytest.raises(tb.TallybayesError, match=r"column 'tags', \[1\] has the type list"):
+        tb.NaiveBayes().fit([{"tags": [1]}], [0])
+
+
 def test_a_masked_cell_is_missing():
     X = np.ma.masked_equal([[0, 1], [2, -9], [4, 1], [6, 3], [1, 0], [5, 2]], -9)
     expected = tb.NaiveBayes().fit(X.astype(float).filled(np.nan), Y).describe()

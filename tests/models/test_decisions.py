@@ -35,3 +35,10 @@ def test_a_cost_for_no_class_is_refused():
         model.fit(*mixed())
     with pytest.raises(tb.TallybayesError, match="Did you mean 'ant'"):
         tb.cross_validate(model, *mixed())
+
+
+def test_the_baseline_cost_is_that_of_the_cheapest_single_answer():
+    X, y = [[number] for number in range(10)], ["no"] * 7 + ["yes"] * 3
+    model = tb.NaiveBayes(costs={("yes", "no"): 5})
+    assert tb.cross_validate(model, X, y, folds=3).baseline_cost == pytest.approx(0.7)
+    assert tb.cross_validate(tb.NaiveBayes(), X, y, folds=3).baseline_cost == pytest.approx(0.3)

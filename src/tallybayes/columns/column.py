@@ -42,6 +42,8 @@ class Column(ABC):
             return Kind.NUMBER
         if all(issubclass(each, date | time | timedelta) for each in types):
             return Kind.DATE
+        if {float, str} <= types:
+            return Kind.MIXED
         return kind_of_strings(sample) if types == {str} else Kind.CATEGORY
 
     def strings(self) -> list[str | None]:

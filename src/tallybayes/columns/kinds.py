@@ -10,6 +10,7 @@ class Kind(Enum):
     NUMBER = "numbers"
     SPARSE = "sparse counts"
     CATEGORY = "categories"
+    MIXED = "numbers among words"
     PROSE = "prose"
     DATE = "dates"
     EMPTY = "no values"

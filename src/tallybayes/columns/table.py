@@ -14,6 +14,7 @@ from tallybayes.columns.column import Column
 from tallybayes.columns.kinds import Kind
 from tallybayes.columns.levels import Codes
 from tallybayes.columns.sparse import SparseRows
+from tallybayes.columns.values import CellTypeError
 
 
 class Table(ABC):
@@ -56,7 +57,10 @@ class Table(ABC):
         """The columns of each kind."""
         found: dict[Kind, list[Name]] = {}
         for name in columns:
-            found.setdefault(self.column(name).kind(), []).append(name)
+            try:
+                found.setdefault(self.column(name).kind(), []).append(name)
+            except CellTypeError as error:
+                raise CellTypeError(f"In column {name!r}, {error}") from None
         return {kind: compact(names) for kind, names in found.items()}
 
     def codes(self, columns: Names) -> Codes:

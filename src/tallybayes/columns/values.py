@@ -36,8 +36,10 @@ def plain(value: object) -> Value:
         return value if value == value else None
     if isinstance(value, tuple):
         return tuple(map(plain, value))
+    if type(value).__name__ in ("Interval", "Period"):  # as from pandas.cut
+        return str(value)
     raise CellTypeError(
-        f"The cell {value!r:.60} is a {type(value).__name__}, but each cell of an argument must be "
+        f"{value!r:.60} has the type {type(value).__name__}, but each cell of an argument must be "
         "a string, a number, a boolean or a date. Convert its column, or leave it out."
     )
 

@@ -35,6 +35,8 @@ class Evaluation:
         The area under the ROC curve; with more than two classes, the mean of each against the rest.
     mean_cost
         The mean loss of a decision. Without costs it is the error.
+    baseline_cost
+        The mean loss of always deciding the one class that costs least.
     precision, recall
         By class. The precision of a class that was never decided is NaN.
     confusion
@@ -71,7 +73,9 @@ class Evaluation:
         self.baseline = float(true.max()) / total
         self.log_loss = log_loss
         self.brier = max(0.0, squared_error) / (1 + (len(labels) == 2))
-        self.mean_cost = float((confusion * board.model.settings.loss(labels)).sum()) / total
+        loss = board.model.settings.loss(labels)
+        self.mean_cost = float((confusion * loss).sum()) / total
+        self.baseline_cost = float((true @ loss).min()) / total
         with np.errstate(invalid="ignore"):
             self.precision = by_class(labels, right / decided)
             self.recall = by_class(labels, right / true)

@@ -23,6 +23,7 @@ _METRICS = {
     "brier": "Brier score",
     "auc": "AUC",
     "mean_cost": "mean cost",
+    "baseline_cost": "  of always deciding one class",
 }
 
 

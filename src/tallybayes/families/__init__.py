@@ -27,6 +27,7 @@ DEFAULTS = {
     Kind.NUMBER: "gaussian",
     Kind.SPARSE: "multinomial",
     Kind.CATEGORY: "categorical",
+    Kind.MIXED: "categorical",
     Kind.PROSE: "text",
     Kind.DATE: IGNORE,
 }

@@ -8,19 +8,8 @@ from itertools import chain
 from tallybayes._errors import TallybayesError
 from tallybayes._warn import warn
 
-# Among all encodings, a short Western text is often taken for another Latin one.
-_GUESSED = [
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "cp1252",
-    "cp1251",
-    "gb18030",
-    "cp932",
-    "cp949",
-]
+# With more to choose from, short Western texts are taken for Cyrillic, and Chinese for Korean.
+_GUESSED = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030"]
 
 
 class Decoder:

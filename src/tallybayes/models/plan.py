@@ -16,6 +16,11 @@ from tallybayes.columns.matching import matched
 from tallybayes.families import DEFAULTS, IGNORE, as_family
 from tallybayes.families.base import Family
 
+_DOUBTFUL = {
+    Kind.DATE: "left out. To use it, derive a column such as the month or the weekday",
+    Kind.MIXED: "taken as categories. If a word stands for a gap, make it None",
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Group(Record):
@@ -89,11 +94,9 @@ class Plan(Record):
             return plan
         absent = _without(plan.undecided, table.names)
         kinds = table.kinds(_without(plan.undecided, absent))
-        for name in kinds.get(Kind.DATE, ()):
-            warn(
-                f"Column {name!r} holds dates, and is left out. To use it, derive a column such as "
-                "the month or the weekday, or give it a family."
-            )
+        for kind, advice in _DOUBTFUL.items():
+            for name in kinds.get(kind, ()):
+                warn(f"Column {name!r} holds {kind.value}, and is {advice}, or give it a family.")
         plan = replace(plan, undecided=compact([*absent, *kinds.pop(Kind.EMPTY, ())]))
         return plan._adding((as_family(DEFAULTS[kind]), names) for kind, names in kinds.items())
 

@@ -11,6 +11,8 @@ from tallybayes._kernel import kernel
 from tallybayes._types import Array, Integers, Value
 from tallybayes.columns.values import plain, values_of
 
+_ODD, _HALF = np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
+
 
 class Levels(NamedTuple):
     """Cell i holds `values[codes[i]]`, or is missing where the code is -1."""
@@ -78,27 +80,28 @@ def _widened(array: Array, width: int) -> Array:
 def _fill(words: Array, slots: Integers, codes: Integers, firsts: Integers) -> int:
     """Number the rows, and count the distinct ones; -1 when the slots are too few."""
     # The probing is not a helper of its own, since passing it the arrays costs more than it does.
-    count, mask, width = 0, len(slots) - 1, words.shape[1]
+    count, mask, width = 0, np.uint64(len(slots) - 1), words.shape[1]
+    hashes = np.empty(len(firsts), np.uint64)
     for row in range(len(words)):
-        mixed = np.uint64(0)
-        for word in range(width):
-            mixed = (mixed ^ words[row, word]) * np.uint64(0x9E3779B97F4A7C15)
-            mixed ^= mixed >> np.uint64(32)
-        slot = np.int64((mixed * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)) & mask
+        mixed = words[row, 0] * _ODD
+        for word in range(1, width):
+            mixed = (mixed ^ (mixed >> _HALF) ^ words[row, word]) * _ODD
+        slot = (((mixed ^ (mixed >> _HALF)) * _ODD) >> _HALF) & mask
         code = slots[slot]
         while code >= 0:
-            difference = np.uint64(0)
-            for word in range(width):
+            # Each step of the mixing can be undone, so the hash stands for the first word.
+            difference = hashes[np.uint64(code)] ^ mixed
+            for word in range(1, width):
                 difference |= words[firsts[code], word] ^ words[row, word]
             if not difference:
                 break
-            slot = (slot + 1) & mask
+            slot = (slot + np.uint64(1)) & mask
             code = slots[slot]
         if code < 0:
             if count == len(firsts):
                 return -1
             code = slots[slot] = count
-            firsts[count] = row
+            firsts[count], hashes[count] = row, mixed
             count += 1
         codes[row] = code
     return count

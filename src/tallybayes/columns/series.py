@@ -76,7 +76,7 @@ def _encode_polars(series: Any) -> tuple[Any, list[str]]:
     # Several times quicker than a cast to Enum. Among the most categories that a column may
     # have, the chance that any two share their 64 bits is 3e-8.
     codes, firsts = number_rows(series.hash().to_numpy(writable=True).reshape(-1, 1))
-    return codes, series.gather(firsts).to_list()
+    return codes, series[firsts].to_list()
 
 
 def _encode_arrow(chunks: Any) -> tuple[Any, list[Any]]:

@@ -102,9 +102,20 @@ _SHIFT, _WEIGHT, _SUM, _SQUARES = range(4)
 def _sum_dense(numbers: Array, classes: Integers, weights: Floats, sums: Floats) -> bool:
     n_columns = numbers.shape[1]
     unshifted = np.full(sums.shape[1], n_columns)
+    complete = np.zeros(sums.shape[1])  # the weight of rows that count in every column
     unusual = False
     for row in range(len(numbers)):
-        label, weight = classes[row], weights[row]
+        label, weight = np.uint64(classes[row]), weights[row]
+        size = 0.0
+        for column in range(n_columns):
+            size += abs(np.float64(numbers[row, column]))
+        if size < MAX_MAGNITUDE and not unshifted[label]:
+            complete[label] += weight
+            for column in range(n_columns):
+                gap = numbers[row, column] - sums[_SHIFT, label, column]
+                sums[_SUM, label, column] += weight * gap
+                sums[_SQUARES, label, column] += weight * gap * gap
+            continue
         if unshifted[label] and weight:
             for column in range(n_columns):
                 if np.isnan(sums[_SHIFT, label, column]) and not np.isnan(numbers[row, column]):
@@ -117,6 +128,9 @@ def _sum_dense(numbers: Array, classes: Integers, weights: Floats, sums: Floats)
             sums[_WEIGHT, label, column] += counted
             sums[_SUM, label, column] += weight * gap
             sums[_SQUARES, label, column] += weight * gap * gap
+    for label in range(len(complete)):
+        for column in range(n_columns):
+            sums[_WEIGHT, label, column] += complete[label]
     return unusual
 
 

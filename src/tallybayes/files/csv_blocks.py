@@ -87,7 +87,7 @@ class BlockParser:
                 return None
         has_empty_quotes = (opening[: len(closing)] + 1 == closing).any()
         self.is_tidy = data.isascii() and not has_empty_quotes and not self._has_padding(data)
-        return frame, end + 1
+        return frame.rechunk(), end + 1  # Rows are picked from one chunk five times as fast.
 
     def _read(self, rows: bytes, numbers: Mapping[int, pl.DataType]) -> pl.DataFrame | None:
         schema = {str(at): numbers.get(at, pl.String()) for at in range(self._padded_width)}

@@ -128,9 +128,9 @@ def _sum_dense(numbers: Array, classes: Integers, weights: Floats, sums: Floats)
             sums[_WEIGHT, label, column] += counted
             sums[_SUM, label, column] += weight * gap
             sums[_SQUARES, label, column] += weight * gap * gap
-    for label in range(len(complete)):
+    for each in range(len(complete)):
         for column in range(n_columns):
-            sums[_WEIGHT, label, column] += complete[label]
+            sums[_WEIGHT, each, column] += complete[each]
     return unusual
 
 

@@ -109,6 +109,7 @@ def _sum_dense(numbers: Array, classes: Integers, weights: Floats, sums: Floats)
         size = 0.0
         for column in range(n_columns):
             size += abs(np.float64(numbers[row, column]))
+        # Most rows have no gap, which would make `size` NaN, and need no check for each cell.
         if size < MAX_MAGNITUDE and not unshifted[label]:
             complete[label] += weight
             for column in range(n_columns):

@@ -76,7 +76,7 @@ def shell(tmp_path, monkeypatch, capsys):
 @pytest.fixture
 def small_blocks(monkeypatch):
     """So that a small file has many block boundaries."""
-    monkeypatch.setattr("tallybayes.files.streams.BLOCK_BYTES", 512)
+    monkeypatch.setattr("tallybayes.files.readers.streams.BLOCK_BYTES", 512)
 
 
 def write(name, content):

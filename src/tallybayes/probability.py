@@ -134,7 +134,7 @@ class Joint(Mapping[Any, Probability]):
 
     def plot(self, ax: Any = None) -> Any:
         """Bars for one variable, and a grid for more. Returns the Matplotlib axes."""
-        from tallybayes.report.joint import plot_joint
+        from tallybayes.present.plots.joint import plot_joint
 
         return plot_joint(self.variables, self._table, ax)
 

@@ -74,7 +74,7 @@ def test_a_saved_model_keeps_its_costs_on_new_data(shell, table, small_blocks):
 
 def test_the_folds_do_not_depend_on_where_blocks_end(shell, table, monkeypatch):
     monkeypatch.setattr("tallybayes.evaluation.folds.WINDOW", 40)
-    monkeypatch.setattr("tallybayes.files.streams.BLOCK_BYTES", 2000)
+    monkeypatch.setattr("tallybayes.files.readers.streams.BLOCK_BYTES", 2000)
     write("table.csv", Path("table.csv").read_bytes().rstrip())
     assert_reports(evaluated(shell), tb.cross_validate(tb.NaiveBayes(), *table))
 
@@ -106,7 +106,7 @@ def test_folders_of_documents(shell):
 
 
 def test_memory_does_not_grow_with_the_rows(shell, monkeypatch):
-    monkeypatch.setattr("tallybayes.files.streams.BLOCK_BYTES", 2**18)
+    monkeypatch.setattr("tallybayes.files.readers.streams.BLOCK_BYTES", 2**18)
     random, peaks = np.random.default_rng(0), []
     for n_rows in (1000, 300_000, 900_000):
         y = random.integers(8, size=n_rows)

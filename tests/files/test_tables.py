@@ -69,7 +69,7 @@ def expected():
 @pytest.mark.parametrize("block_bytes", [512, 1 << 20])
 @pytest.mark.parametrize("how", SAVED)
 def test_same_model_however_saved(shell, monkeypatch, expected, how, block_bytes):
-    monkeypatch.setattr("tallybayes.files.streams.BLOCK_BYTES", block_bytes)
+    monkeypatch.setattr("tallybayes.files.readers.streams.BLOCK_BYTES", block_bytes)
     assert_same(shell.train(SAVED[how]), expected)
     assert shell.last.err == "" or "--encoding" in shell.last.err
 

@@ -87,7 +87,7 @@ def test_the_page_is_whole_and_users_text_stays_text(shell):
 
 
 def test_a_thousand_columns_and_a_hundred_classes_stay_readable(shell, monkeypatch):
-    monkeypatch.setattr("tallybayes.report.page._MOST_PLOTS", 13)
+    monkeypatch.setattr("tallybayes.present.report.page._MOST_PLOTS", 13)
     y = np.arange(400) % 100
     X = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 1000)).round(2)).add_prefix("c")
     page = report_of(shell, X.assign(c500=y + X["c500"] / 100), y, "--folds", 2)

@@ -11,7 +11,7 @@ from sklearn.metrics import log_loss
 import tallybayes as tb
 from tallybayes.columns import Batch
 from tallybayes.engine import Stream
-from tallybayes.models.automatic.text import TextTerms
+from tallybayes.learners.automatic.text import TextTerms
 
 ALPHAS = [0.003, 0.03, 0.3, 3]
 

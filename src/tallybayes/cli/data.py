@@ -16,13 +16,13 @@ from tallybayes.columns import Batch, Table
 from tallybayes.engine import Source, Stream
 from tallybayes.engine.threads import one_ahead
 from tallybayes.families import as_family
-from tallybayes.files import documents
 from tallybayes.files.cells import Column
-from tallybayes.files.formats import Inputs
 from tallybayes.files.kinds import Kind
 from tallybayes.files.labelled import LabelledFiles
 from tallybayes.files.model_columns import ModelColumns, request_for
-from tallybayes.files.part import ReadOptions, counted, match_names
+from tallybayes.files.readers import documents
+from tallybayes.files.readers.formats import Inputs
+from tallybayes.files.readers.part import ReadOptions, counted, match_names
 from tallybayes.files.table import count_empty_rows
 from tallybayes.files.unlabelled import COPY, open_unlabelled
 from tallybayes.models import Model

@@ -33,9 +33,9 @@ def main(arguments: list[str]) -> int:
 
     from tallybayes.cli.data import unlabelled_data
     from tallybayes.files.model_file import load
-    from tallybayes.models.explanation import each_explanation
-    from tallybayes.models.explanation_terms import TERMS_SHOWN
-    from tallybayes.models.explanation_text import as_text
+    from tallybayes.present.explanations.lines import TERMS_SHOWN
+    from tallybayes.present.explanations.rows import each_explanation
+    from tallybayes.present.explanations.text import as_text
 
     model, gap = load(options.model_file), ""
     with unlabelled_data(options, model) as data:

@@ -24,7 +24,7 @@ def main(arguments: list[str]) -> int:
 
     from tallybayes.cli.saved import check_output
     from tallybayes.files.atomic import replacing
-    from tallybayes.report.page import render
+    from tallybayes.present.report.page import render
 
     check_output(options.output, [*options.data, *filter(None, [options.using])])
     with opened_trials(options, [options.model] if options.model else [], once=False) as trials:

@@ -10,7 +10,8 @@ from tallybayes.cli.options import FamilyChoice
 from tallybayes.columns.values import parse
 from tallybayes.families import FAMILIES, as_family
 from tallybayes.families.base import Family
-from tallybayes.models import LEARNERS, Learner, Settings
+from tallybayes.learners import LEARNERS, Learner
+from tallybayes.models import Settings
 
 
 def learner_for(options: Namespace, families: dict[str, Any], kind: str | None) -> Learner:

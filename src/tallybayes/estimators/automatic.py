@@ -8,9 +8,10 @@ from sklearn.utils import check_random_state
 
 from tallybayes._errors import TallybayesError
 from tallybayes.estimators.base import Estimator
-from tallybayes.models import Learner, Model, Settings
-from tallybayes.models.automatic.learner import AutoLearner
-from tallybayes.models.survey import families_of
+from tallybayes.learners import Learner
+from tallybayes.learners.automatic.learner import AutoLearner
+from tallybayes.learners.survey import families_of
+from tallybayes.models import Model, Settings
 
 
 class AutoBayes(Estimator):

@@ -15,8 +15,9 @@ from tallybayes._types import Array, Floats
 from tallybayes.columns import Table, as_column, as_table
 from tallybayes.estimators.sources import as_source, is_dask, name_of
 from tallybayes.files import model_file
-from tallybayes.models import Learner, Model, Settings
-from tallybayes.models.explanation import Explanations, explain
+from tallybayes.learners import Learner
+from tallybayes.models import Model, Settings
+from tallybayes.present.explanations.rows import Explanations, explain
 
 
 class Estimator(ClassifierMixin, BaseEstimator):

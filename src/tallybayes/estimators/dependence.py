@@ -4,9 +4,10 @@ from typing import Any
 
 from tallybayes.estimators.base import Estimator
 from tallybayes.families.structured.dependence import OneParent
-from tallybayes.models import Learner, Model, Settings
-from tallybayes.models.dependence import AodeLearner, SpodeLearner, TanLearner
-from tallybayes.models.survey import families_of
+from tallybayes.learners import Learner
+from tallybayes.learners.dependence import AodeLearner, SpodeLearner, TanLearner
+from tallybayes.learners.survey import families_of
+from tallybayes.models import Model, Settings
 
 
 class _OneDependence(Estimator):

@@ -1,7 +1,8 @@
 from typing import Any
 
 from tallybayes.estimators.base import Estimator
-from tallybayes.models import Learner, Model, Settings
+from tallybayes.learners import Learner
+from tallybayes.models import Model, Settings
 
 
 class NaiveBayes(Estimator):

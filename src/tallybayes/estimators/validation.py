@@ -17,8 +17,9 @@ from tallybayes.estimators.sources import as_source
 from tallybayes.evaluation import Evaluation, Fitted, Folds, Scoreboard, Scored, fit_folds, held_out
 from tallybayes.evaluation.folds import NEVER_HELD_OUT
 from tallybayes.evaluation.scoring import widened
-from tallybayes.families.base import select
-from tallybayes.models import Learner, Model
+from tallybayes.learners import Learner
+from tallybayes.models import Model
+from tallybayes.tallies.base import select
 
 Split = tuple[Integers, Integers]  # the rows to train on, and those to score
 

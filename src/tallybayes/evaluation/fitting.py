@@ -11,7 +11,8 @@ from tallybayes.columns import Index, Labels, as_column
 from tallybayes.engine import Stream, add_up, blocks, in_threads
 from tallybayes.evaluation.folds import NEVER_HELD_OUT, Dealt, Folds, rows_by_fold
 from tallybayes.families.base import BLOCK_BYTES
-from tallybayes.models import Learner, Ledger, Model, Plan
+from tallybayes.learners import Learner
+from tallybayes.models import Ledger, Model, Plan
 
 _MOST_CELLS = 256  # folds times classes, in one tally
 

@@ -13,8 +13,8 @@ from tallybayes.evaluation.fitting import Fitted
 from tallybayes.evaluation.folds import Dealt, Folds, rows_by_fold
 from tallybayes.evaluation.result import Evaluation
 from tallybayes.evaluation.scoreboard import Scoreboard, Scored
-from tallybayes.families.base import select
 from tallybayes.models import Model
+from tallybayes.tallies.base import select
 
 MODELS_PER_PASS = 20  # More folds take more passes, and no more memory.
 

@@ -7,8 +7,8 @@ import numpy as np
 from tallybayes._types import Floats, Names
 from tallybayes.columns import Labels, Table
 from tallybayes.families.counts import CountFamily, Line, Linear, log_in_place
-from tallybayes.families.lanes import ClassTable
-from tallybayes.families.sums import Sums
+from tallybayes.kernels.lanes import ClassTable
+from tallybayes.tallies.sums import Sums
 
 
 class Coins(Linear):

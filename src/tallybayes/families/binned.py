@@ -10,16 +10,14 @@ import numpy as np
 from tallybayes._errors import TallybayesError
 from tallybayes._types import Floats, Integers, Name, Names, Value
 from tallybayes.columns import Table
-from tallybayes.families.axes import Axes
 from tallybayes.families.base import Likelihood, Terms, by_class
 from tallybayes.families.categorical import log_shares
-from tallybayes.families.cuts import even_cuts
-from tallybayes.families.histogram import (
-    HistogramFamily,
-    Histograms,
-)
-from tallybayes.families.lanes import ClassTable
-from tallybayes.families.lookup import add_looked_up, starts_of
+from tallybayes.families.estimation.cuts import even_cuts
+from tallybayes.families.estimation.histograms import HistogramFamily
+from tallybayes.kernels.lanes import ClassTable
+from tallybayes.kernels.lookup import add_looked_up, starts_of
+from tallybayes.schema.axes import Axes
+from tallybayes.tallies.histograms import Histograms
 
 
 class Bins(Likelihood):

@@ -9,9 +9,9 @@ import numpy as np
 
 from tallybayes._types import Array, Floats, Names
 from tallybayes.families.counts import CountFamily, Line, Linear
-from tallybayes.families.lanes import ClassTable
 from tallybayes.families.multinomial import to_log_shares
-from tallybayes.families.sums import Sums
+from tallybayes.kernels.lanes import ClassTable
+from tallybayes.tallies.sums import Sums
 
 
 class OthersDraws(Linear):

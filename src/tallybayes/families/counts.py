@@ -10,9 +10,9 @@ import numpy as np
 from tallybayes._types import Array, Floats, Integers, Name, Names, Value
 from tallybayes.columns import Labels, SparseRows, Table
 from tallybayes.families.base import MISSING, Family, Likelihood, Terms, by_class
-from tallybayes.families.lanes import ClassTable
-from tallybayes.families.linear import add_product, take_back_missing
-from tallybayes.families.sums import Sums, check_cells, readable
+from tallybayes.kernels.lanes import ClassTable
+from tallybayes.kernels.linear import add_product, take_back_missing
+from tallybayes.tallies.sums import Sums, check_cells, readable
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,10 +7,10 @@ from tallybayes._record import require
 from tallybayes._types import Names
 from tallybayes.columns import Labels, Table
 from tallybayes.families.base import BLOCK_BYTES, Family, Likelihood
-from tallybayes.families.comoments import CoMoments
-from tallybayes.families.moments import Moments
 from tallybayes.families.normal import Normal
 from tallybayes.families.rotation import RotatedNormal
+from tallybayes.tallies.comoments import CoMoments
+from tallybayes.tallies.moments import Moments
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,49 +3,26 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from tallybayes._errors import TallybayesError
-from tallybayes._kernel import kernel
 from tallybayes._types import Floats, Name, Names, Value
 from tallybayes.columns import Table
 from tallybayes.families.base import Likelihood, Terms, by_class
-from tallybayes.families.histogram import (
-    Histogram,
-    HistogramFamily,
-    Histograms,
-    quantile_positions,
-)
+from tallybayes.families.estimation.histograms import HistogramFamily
 from tallybayes.families.normal import typical_variance
+from tallybayes.kernels.curve import Density, Knots, add_densities, draw_curves
+from tallybayes.tallies.histograms import Histogram, Histograms, quantile_positions
 
 _STEPS_PER_BANDWIDTH = 8
 _MOST_STEPS = 512
 _SPREAD_FLOOR = 0.1  # of the typical class's deviation
 
 
-class Density(NamedTuple):
-    """One column's densities: bumps at `centres`, and one broad bump for the tails."""
-
-    centres: Floats
-    shares: Floats  # [classes, centres]
-    bandwidth: Floats  # this and the next three: [classes]
-    broad_share: Floats
-    broad_mean: Floats
-    broad_width: Floats
-
-
-class Curves(NamedTuple):
-    """Log densities at even steps over the bulk of each class, to interpolate between."""
-
-    origin: Floats  # [classes]
-    step: Floats
-    values: Floats  # [classes, steps]
-
-
 class Densities(Likelihood):
-    def __init__(self, columns: Names, densities: list[tuple[Density, Curves] | None]) -> None:
+    def __init__(self, columns: Names, densities: list[tuple[Density, Knots] | None]) -> None:
         self.columns = columns
         self._densities = densities
 
@@ -71,7 +48,7 @@ class Densities(Likelihood):
 
     def _add_column(self, position: int, numbers: Floats, scores: Floats) -> None:
         if fitted := self._densities[position]:
-            _add_densities(numbers.copy(), *fitted, scores)
+            add_densities(numbers.copy(), *fitted, scores)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +78,7 @@ class Kernel(HistogramFamily):
     def estimate(self, tally: Histograms, columns: Names, alpha: float) -> Densities:
         return Densities(columns, [self._fit(histogram, alpha) for histogram in tally.columns])
 
-    def _fit(self, histogram: Histogram, alpha: float) -> tuple[Density, Curves] | None:
+    def _fit(self, histogram: Histogram, alpha: float) -> tuple[Density, Knots] | None:
         centres, counts = histogram.seen()
         if len(centres) < 2 or centres[-1] - centres[0] < 1e-140:
             return None
@@ -134,55 +111,10 @@ class Kernel(HistogramFamily):
 _QUARTILES = np.array([0.25, 0.5, 0.75])
 
 
-def _curves(density: Density, median: Floats) -> Curves:
+def _curves(density: Density, median: Floats) -> Knots:
     step = density.bandwidth / _STEPS_PER_BANDWIDTH
     # A few centres are quicker to sum than a curve is to draw.
     n_steps = _MOST_STEPS if len(density.centres) > 16 else 0
-    curves = Curves(median - step * n_steps / 2, step, np.empty((len(step), n_steps)))
-    _draw_curves(density, curves)
+    curves = Knots(median - step * n_steps / 2, step, np.empty((len(step), n_steps)))
+    draw_curves(density, curves)
     return curves
-
-
-@kernel
-def _log_density(number: float, density: Density, label: int) -> float:
-    """Sums outwards from the number, until the bumps are too far to matter."""
-    centres, shares, width = density.centres, density.shares, density.bandwidth[label]
-    broad = (number - density.broad_mean[label]) / density.broad_width[label]
-    largest = np.log(density.broad_share[label] / density.broad_width[label]) - 0.5 * broad * broad
-    total, log_width, right = 1.0, np.log(width), np.searchsorted(centres, number)
-    for at, direction in ((right, 1), (right - 1, -1)):
-        while 0 <= at < len(centres):
-            height = -0.5 * ((number - centres[at]) / width) ** 2 - log_width
-            if height < largest - 30 or height == -np.inf:
-                break
-            share = shares[label, at]
-            if share > 0 and height > largest:
-                total, largest = total * np.exp(largest - height) + share, height
-            elif share > 0:
-                total += share * np.exp(height - largest)
-            at += direction
-    return largest + np.log(total) - 0.5 * np.log(2 * np.pi)
-
-
-@kernel
-def _draw_curves(density: Density, curves: Curves) -> None:
-    for label in range(len(curves.values)):
-        for at in range(curves.values.shape[1]):
-            number = curves.origin[label] + at * curves.step[label]
-            curves.values[label, at] = _log_density(number, density, label)
-
-
-@kernel
-def _add_densities(numbers: Floats, density: Density, curves: Curves, scores: Floats) -> None:
-    origin, step, values = curves
-    for row in range(len(numbers)):
-        if np.isnan(numbers[row]):
-            continue
-        for label in range(scores.shape[1]):
-            steps = (numbers[row] - origin[label]) / step[label]
-            if 0 <= steps < values.shape[1] - 1:
-                at = int(steps)
-                rise = values[label, at + 1] - values[label, at]
-                scores[row, label] += values[label, at] + (steps - at) * rise
-            else:
-                scores[row, label] += _log_density(numbers[row], density, label)

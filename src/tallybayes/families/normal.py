@@ -5,14 +5,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from tallybayes._kernel import inline, kernel
-from tallybayes._limits import MAX_MAGNITUDE
-from tallybayes._types import Array, Floats, Integers, Name, Names, Value
+from tallybayes._types import Array, Floats, Name, Names, Value
 from tallybayes.columns import SparseRows, Table
-from tallybayes.families import lanes
 from tallybayes.families.base import Likelihood, Terms, by_class
-from tallybayes.families.linear import take_back_missing
-from tallybayes.families.moments import Moments
+from tallybayes.kernels import lanes
+from tallybayes.kernels.linear import take_back_missing
+from tallybayes.kernels.quadratic import add_quadratic, correct_stored
+from tallybayes.tallies.moments import Moments
 
 VARIANCE_FLOOR = 1e-3
 _LEAST_VARIANCE = 1e-300  # Below this, the reciprocal overflows.
@@ -56,7 +55,7 @@ class Normal(Likelihood):
     def add_dense(self, numbers: Array, scores: Floats) -> bool:
         """Says whether any cell was missing, infinite or huge."""
         tables = self._mean.flat, self._curvature.flat, self._all_peaks.flat
-        unusual = _add_dense(numbers, *tables, scores)
+        unusual = add_quadratic(numbers, *tables, scores)
         if unusual:
             take_back_missing(numbers, self._peak, scores)
         return unusual
@@ -89,7 +88,7 @@ class Normal(Likelihood):
             self._only(positions).add_dense(dense, scores)
         scores += (at_zero + self._peak.rows)[~far].sum(axis=0)
         tables = self._mean.rows, self._curvature.rows, self._peak.rows
-        _correct_stored(*cells[:3], far, *tables, scores)
+        correct_stored(*cells[:3], far, *tables, scores)
 
 
 def typical_variance(variance: Floats, otherwise: Floats) -> Floats:
@@ -98,57 +97,3 @@ def typical_variance(variance: Floats, otherwise: Floats) -> Floats:
     ranked = np.sort(np.where(positive, variance, np.inf), axis=0)
     middle = np.maximum(positive.sum(axis=0, keepdims=True) - 1, 0) // 2
     return np.where(positive.any(axis=0), np.take_along_axis(ranked, middle, axis=0)[0], otherwise)
-
-
-@kernel
-def _add_dense(
-    numbers: Array, mean: Floats, curvature: Floats, peaks: Floats, scores: Floats
-) -> bool:
-    """Four rows at a time share each load, and keep the multipliers busy."""
-    (n_rows, n_columns), n_classes = numbers.shape, scores.shape[1]
-    unusual = False
-    for a in range(0, n_rows, 4):
-        b, c, d = min(a + 1, n_rows - 1), min(a + 2, n_rows - 1), min(a + 3, n_rows - 1)
-        for row in range(a, d + 1):
-            for column in range(n_columns):
-                unusual |= not abs(numbers[row, column]) < MAX_MAGNITUDE
-        for first in range(0, n_classes, lanes.WIDTH):
-            sum_a = sum_b = sum_c = sum_d = lanes.load(peaks, first)
-            for column in range(n_columns):
-                centre = lanes.load(mean, column * n_classes + first)
-                bend = lanes.load(curvature, column * n_classes + first)
-                sum_a = _add_bent(sum_a, numbers[a, column], centre, bend)
-                sum_b = _add_bent(sum_b, numbers[b, column], centre, bend)
-                sum_c = _add_bent(sum_c, numbers[c, column], centre, bend)
-                sum_d = _add_bent(sum_d, numbers[d, column], centre, bend)
-            lanes.add_to_four(scores, a, first, sum_a, sum_b, sum_c, sum_d)
-    return unusual
-
-
-@inline
-def _add_bent(total: Any, number: float, centre: Any, bend: Any) -> Any:
-    return lanes.add_product(total, lanes.squared_distance(lanes.spread(number), centre), bend)
-
-
-@kernel
-def _correct_stored(
-    starts: Integers,
-    indices: Array,
-    data: Array,
-    skipped: Array,
-    mean: Floats,
-    curvature: Floats,
-    peak: Floats,
-    scores: Floats,
-) -> None:
-    for row in range(len(scores)):
-        for at in range(starts[row], starts[row + 1]):
-            column, number = indices[at], data[at]
-            if skipped[column]:
-                continue
-            for label in range(scores.shape[1]):
-                centre, bend = mean[column, label], curvature[column, label]
-                if np.isnan(number):
-                    scores[row, label] -= bend * centre * centre + peak[column, label]
-                else:
-                    scores[row, label] += bend * number * (number - 2 * centre)

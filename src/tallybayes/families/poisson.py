@@ -12,8 +12,8 @@ from tallybayes._types import Array, Floats, Names
 from tallybayes.columns import SparseRows, Table
 from tallybayes.families.base import Terms
 from tallybayes.families.counts import CountFamily, Line, Linear, log_in_place
-from tallybayes.families.lanes import ClassTable
-from tallybayes.families.sums import Sums
+from tallybayes.kernels.lanes import ClassTable
+from tallybayes.tallies.sums import Sums
 
 
 class Rates(Linear):

@@ -8,9 +8,9 @@ import numpy as np
 from tallybayes._types import Floats, Name, Names, Value
 from tallybayes.columns import Table
 from tallybayes.families.base import Likelihood, Terms, by_class
-from tallybayes.families.comoments import CoMoments
-from tallybayes.families.moments import Moments
 from tallybayes.families.normal import Normal
+from tallybayes.tallies.comoments import CoMoments
+from tallybayes.tallies.moments import Moments
 
 _NO_SPREAD = 1e-11  # a variance that is only rounding, where each column's is 1
 

@@ -10,10 +10,10 @@ from tallybayes._limits import MAX_NGRAMS
 from tallybayes._record import require
 from tallybayes._types import Names
 from tallybayes.columns import Kind, Labels, Table
-from tallybayes.families import text_events as events
 from tallybayes.families.base import Family
-from tallybayes.families.text_counts import WordCounts
+from tallybayes.families.estimation import events
 from tallybayes.families.text_evidence import WordEvidence
+from tallybayes.tallies.words import WordCounts
 from tallybayes.text.reading import Reading
 from tallybayes.text.tokenizer import Tokenizer
 

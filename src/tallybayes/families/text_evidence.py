@@ -9,7 +9,7 @@ import numpy as np
 from tallybayes._types import Array, Floats, Name, Names, Value
 from tallybayes.columns import Table
 from tallybayes.families.base import MISSING, NEVER_SEEN, Likelihood, Terms
-from tallybayes.families.text_counts import WordCounts
+from tallybayes.tallies.words import WordCounts
 from tallybayes.text.bags import ONES, Bags
 from tallybayes.text.reading import present_of
 from tallybayes.text.scorer import WordScorer

@@ -9,7 +9,7 @@ import polars as pl
 from tallybayes._errors import TallybayesError
 from tallybayes.files.kinds import Kind
 from tallybayes.files.numbers import DecimalMarks, is_missing, readings
-from tallybayes.files.part import Part
+from tallybayes.files.readers.part import Part
 from tallybayes.files.spellings import KnownWords
 
 

@@ -11,12 +11,12 @@ from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_CLASSES
 from tallybayes._warn import warn
 from tallybayes.columns import as_column
-from tallybayes.files import documents
 from tallybayes.files.cells import Column
-from tallybayes.files.formats import Inputs
 from tallybayes.files.kinds import Kind
 from tallybayes.files.numbers import readings
-from tallybayes.files.part import Part, counted, fold, listed, match_names
+from tallybayes.files.readers import documents
+from tallybayes.files.readers.formats import Inputs
+from tallybayes.files.readers.part import Part, counted, fold, listed, match_names
 from tallybayes.files.spellings import warn_of_twins
 from tallybayes.files.table import FileTable, count_empty_rows, find_columns
 

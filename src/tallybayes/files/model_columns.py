@@ -14,9 +14,9 @@ from tallybayes.columns import Kind as Holds
 from tallybayes.columns import Table, as_table, compact
 from tallybayes.columns.values import ordered, parse
 from tallybayes.families.base import Family
-from tallybayes.files import documents
 from tallybayes.files.cells import Column
 from tallybayes.files.kinds import Kind
+from tallybayes.files.readers import documents
 from tallybayes.files.spellings import KnownWords
 from tallybayes.models import Model
 

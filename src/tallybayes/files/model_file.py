@@ -15,7 +15,8 @@ from tallybayes._record import require
 from tallybayes._types import Array
 from tallybayes.files.atomic import replacing
 from tallybayes.files.codec import decode, encode
-from tallybayes.models import LEARNERS, Model, Settings
+from tallybayes.learners import LEARNERS
+from tallybayes.models import Model, Settings
 from tallybayes.models.tokenizers import with_tokenizers
 
 FORMAT = 1

@@ -8,7 +8,7 @@ import polars as pl
 from tallybayes._errors import TallybayesError, suggest
 from tallybayes.files.cells import Column, Converter
 from tallybayes.files.kinds import Kind, settle, values_of
-from tallybayes.files.part import Part, listed, match_names
+from tallybayes.files.readers.part import Part, listed, match_names
 
 _SAMPLE_VALUES = 5000
 _OPEN_KINDS = (None, Kind.CATEGORY)

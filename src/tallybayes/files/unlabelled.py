@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from tallybayes._errors import TallybayesError
 from tallybayes.files.cells import Column
-from tallybayes.files.formats import Inputs
 from tallybayes.files.kinds import Kind
+from tallybayes.files.readers.formats import Inputs
 from tallybayes.files.table import FileTable
 
 # No file's column has such a name, so a copy never hides the column that a model reads.

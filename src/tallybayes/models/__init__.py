@@ -1,16 +1,8 @@
-"""Models without scikit-learn: what the command line and the estimators both stand on."""
+"""A trained model: its plan, its tallies and its settings. It needs no scikit-learn."""
 
-from tallybayes.models.automatic.learner import AutoLearner
-from tallybayes.models.dependence import AodeLearner, SpodeLearner, TanLearner
-from tallybayes.models.learner import Learner
 from tallybayes.models.ledger import Ledger
 from tallybayes.models.model import Model
 from tallybayes.models.plan import Group, Plan
 from tallybayes.models.settings import Settings
 
-LEARNERS: dict[str, type[Learner]] = {
-    learner.kind: learner
-    for learner in (Learner, SpodeLearner, AodeLearner, TanLearner, AutoLearner)
-}
-
-__all__ = ["LEARNERS", "Group", "Learner", "Ledger", "Model", "Plan", "Settings"]
+__all__ = ["Group", "Ledger", "Model", "Plan", "Settings"]

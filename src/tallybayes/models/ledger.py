@@ -12,15 +12,9 @@ from tallybayes._types import Array, Floats, Integers, Name, Value
 from tallybayes.columns import Batch, Index, Kind, ordered
 from tallybayes.columns.batch import check_classes
 from tallybayes.engine import Source, add_up, blocks, in_threads
-from tallybayes.families.base import (
-    BLOCK_BYTES,
-    Family,
-    NeverLearnt,
-    Tally,
-    select,
-    subtract_counts,
-)
+from tallybayes.families.base import BLOCK_BYTES, Family
 from tallybayes.models.plan import Group, Plan
+from tallybayes.tallies.base import NeverLearnt, Tally, select, subtract_counts
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,9 +14,9 @@ from tallybayes.columns.values import as_array
 from tallybayes.engine import Source
 from tallybayes.families import IGNORE
 from tallybayes.families.base import by_class
+from tallybayes.kernels.posterior import first_largest
 from tallybayes.models.ledger import Ledger
 from tallybayes.models.plan import Plan
-from tallybayes.models.posterior import first_largest
 from tallybayes.models.scorer import Scorer
 from tallybayes.models.settings import Settings
 

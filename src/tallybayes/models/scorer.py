@@ -9,7 +9,7 @@ from tallybayes._warn import warn
 from tallybayes.columns import Table
 from tallybayes.engine import blocks, in_threads
 from tallybayes.families.base import Likelihood, Terms
-from tallybayes.models import posterior
+from tallybayes.kernels import posterior
 from tallybayes.models.plan import Plan
 
 _BLOCK_BYTES = 2 * 2**20  # A block's scores stay in the cache from one step to the next.

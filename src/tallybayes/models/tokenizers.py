@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from tallybayes._errors import TallybayesError
-from tallybayes.families.base import Tally
 from tallybayes.families.text import Text, tokenizer_of
-from tallybayes.families.text_counts import WordCounts
 from tallybayes.models.model import Model
 from tallybayes.models.plan import Group
+from tallybayes.tallies.base import Tally
+from tallybayes.tallies.words import WordCounts
 from tallybayes.text.tokenizer import BUILT_IN, OWN
 
 

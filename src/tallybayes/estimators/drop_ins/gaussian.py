@@ -9,9 +9,9 @@ from tallybayes.columns import Batch
 from tallybayes.engine import Stream
 from tallybayes.estimators.drop_ins.base import DropIn, derived
 from tallybayes.families.gaussian import Gaussian
-from tallybayes.families.moments import Moments
 from tallybayes.families.normal import Normal
 from tallybayes.models import Ledger
+from tallybayes.tallies.moments import Moments
 
 
 class GaussianNB(DropIn):

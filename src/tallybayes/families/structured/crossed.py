@@ -2,112 +2,25 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from tallybayes._record import require, require_array
-from tallybayes._types import Array, Floats, Integers, Name, Names, Value
+from tallybayes._record import require
+from tallybayes._types import Array, Integers, Name, Names, Value
 from tallybayes.columns import Index, Kind, Labels, Table, ordered
-from tallybayes.families.axes import Axes, Levels, Values
-from tallybayes.families.base import (
-    BLOCK_BYTES,
-    Family,
-    Likelihood,
-    Tally,
-    by_class,
-    select,
-    subtract_counts,
-)
+from tallybayes.families.base import BLOCK_BYTES, Family, Likelihood, by_class
 from tallybayes.families.binned import Binned
-from tallybayes.families.categorical import check_category_count
-from tallybayes.families.cuts import even_ends
-from tallybayes.families.structured.grid import NO_AXIS, Grid, sizes_of, with_singles
+from tallybayes.families.estimation.cuts import even_ends
+from tallybayes.schema.axes import Axes, Levels
+from tallybayes.tallies.categories import check_category_count
+from tallybayes.tallies.grid import Grid, sizes_of, with_singles
+from tallybayes.tallies.tables import CrossCounts
 
 _SHOWN_BINS = 24
 _USUAL_SIZE = 16  # of an axis whose categories are not known yet
-
-
-@dataclass(frozen=True, eq=False)
-class CrossCounts(Tally):
-    """A table for each axis alone, and then some over several. Missing is a level like the rest."""
-
-    columns: tuple[Name, ...]  # of each axis
-    values: Values
-    tables: Integers
-    counts: Floats  # [cells, classes]
-
-    @cached_property
-    def grid(self) -> Grid:
-        return Grid.of(sizes_of(self.values), self.tables)
-
-    def single(self, axis: int) -> Floats:
-        """[levels, classes]."""
-        return self.counts[self.grid.span(axis)]
-
-    def __add__(self, other: Self) -> Self:
-        mine, theirs = self._aligned(other)
-        return replace(mine, counts=mine.counts + theirs.counts)
-
-    def __sub__(self, other: Self) -> Self:
-        mine, theirs = self._aligned(other)
-        return replace(mine, counts=subtract_counts(mine.counts, theirs.counts)).seen()
-
-    def seen(self) -> Self:
-        """Without the categories that have no weight."""
-        values, moves = [], []
-        for axis, own in enumerate(self.values):
-            kept = (self.single(axis)[1:].sum(axis=1) > 0) | isinstance(own, range)
-            values.append(own if kept.all() else tuple(compress(own, kept)))
-            moves.append(np.where(kept, np.cumsum(kept) - 1, -2))
-        return self._moved(tuple(values), moves)
-
-    def select_classes(self, chosen: Integers) -> Self:
-        return replace(self, counts=select(self.counts, chosen, axis=1))
-
-    def select_columns(self, chosen: Integers) -> Self:
-        return self  # The axes name their columns, in an order of their own.
-
-    def check(self, n_classes: int, n_columns: int) -> None:
-        require(len(set(self.columns)) == n_columns > 0, "the number of columns")
-        require(len(self.values) == len(self.columns), "the number of axes")
-        check_tables(self.tables, len(self.values))
-        require(
-            np.array_equal(self.tables[: len(self.values), 0], range(len(self.values))), "a table"
-        )
-        self.grid.check_size(n_classes)
-        require_array(self.counts, (self.grid.starts[-1], n_classes))
-        require(all(len(set(each)) == len(each) for each in self.values), "a list of categories")
-
-    def _aligned(self, other: Self) -> tuple[Self, Self]:
-        """Both, with the same categories."""
-        if self.values == other.values:
-            return self, other
-        values, moves = [], []
-        for own, new in zip(self.values, other.values, strict=True):
-            joined, move = (own, np.arange(len(own))) if own == new else Index(own).extended(new)
-            check_category_count(joined)
-            values.append(joined)
-            moves.append(move)
-        stays = [np.arange(len(own)) for own in self.values]
-        return self._moved(tuple(values), stays), other._moved(tuple(values), moves)
-
-    def _moved(self, values: Values, moves: list[Integers]) -> Self:
-        """With each value at the position that `moves` gives it. At -2 it is dropped."""
-        if values == self.values:
-            return self
-        target = Grid.of(sizes_of(values), self.tables)
-        target.check_size(self.counts.shape[1], self.columns)
-        level_moves = [np.append(0, move + 1) for move in moves]
-        return replace(self, values=values, counts=self.grid.move(self.counts, level_moves, target))
-
-
-def check_tables(tables: Integers, n_axes: int) -> None:
-    require_array(tables, (len(tables), 3), np.int64, signed=True)
-    require(((tables >= NO_AXIS) & (tables < n_axes)).all(), "the axes of a table")
 
 
 @dataclass(frozen=True, eq=False)

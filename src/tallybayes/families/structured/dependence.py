@@ -12,17 +12,18 @@ from typing import Any
 
 import numpy as np
 
-from tallybayes._kernel import kernel
 from tallybayes._record import require, require_array
 from tallybayes._types import Floats, Integers, Name, Names, Value
 from tallybayes.columns import Table
-from tallybayes.families.axes import Axes, Levels
 from tallybayes.families.base import Terms
 from tallybayes.families.categorical import log_shares
-from tallybayes.families.lanes import ClassTable
-from tallybayes.families.lookup import add_looked_up
-from tallybayes.families.structured.crossed import CrossCounts, Crossed, CrossLikelihood
-from tallybayes.families.structured.grid import NO_AXIS, Grid, as_tables, check_pair_cells
+from tallybayes.families.structured.crossed import Crossed, CrossLikelihood
+from tallybayes.kernels.conditionals import fill_conditionals
+from tallybayes.kernels.lanes import ClassTable
+from tallybayes.kernels.lookup import add_looked_up
+from tallybayes.schema.axes import Axes, Levels
+from tallybayes.tallies.grid import NO_AXIS, Grid, as_tables, check_pair_cells
+from tallybayes.tallies.tables import CrossCounts
 
 REMAINDER = "mixture of parents"
 
@@ -94,7 +95,7 @@ class _Conditionals(CrossLikelihood):
         self._table = ClassTable(np.broadcast_to(0.0, (grid.starts[-1], len(self._class_weight))))
         shares = self._table.rows
         naive = np.concatenate(self._naive)
-        _condition(tally.grid, tally.counts, naive, alpha, grid, sources.ravel(), shares)
+        fill_conditionals(tally.grid, tally.counts, naive, alpha, grid, sources.ravel(), shares)
         with np.errstate(divide="ignore"):
             np.log(shares, out=shares)
 
@@ -188,40 +189,3 @@ def _naive_shares(counts: Floats, alpha: float) -> Floats:
     if seen.any():
         shares[seen] = np.exp(log_shares(counts[seen].T, alpha)).T
     return shares
-
-
-@kernel
-def _condition(
-    tallied: Grid,
-    counts: Floats,
-    naive: Floats,
-    alpha: float,
-    grid: Grid,
-    sources: Integers,
-    shares: Floats,
-) -> None:
-    """Fill each [parent, child] table of `grid`. A level that says nothing gets 1."""
-    n_classes = counts.shape[1]
-    seen = np.zeros(len(naive), np.int64)
-    for level in range(len(naive)):
-        for label in range(n_classes):
-            seen[level] |= naive[level, label] > 0
-    for table in range(len(sources)):
-        parent, child, source = grid.tables[table, 0], grid.tables[table, 1], sources[table]
-        size, first = grid.sizes[child], tallied.starts[child]
-        across, along = (size, 1) if tallied.tables[source, 1] == child else (1, grid.sizes[parent])
-        strength = 0.0
-        for v in range(size):
-            strength += alpha * seen[first + v]
-        for u in range(grid.sizes[parent]):
-            start = tallied.starts[source] + u * across
-            is_known = u > 0 and seen[tallied.starts[parent] + u] > 0
-            for label in range(n_classes):
-                total = 0.0
-                for v in range(1, size if is_known else 0):
-                    total += counts[start + v * along, label]
-                for v in range(size):
-                    share = naive[first + v, label] if seen[first + v] else 1.0
-                    if seen[first + v] and is_known and total + strength > 0:
-                        share = (counts[start + v * along, label] + alpha) / (total + strength)
-                    shares[grid.starts[table] + u * size + v, label] = share

@@ -10,7 +10,8 @@ import numpy as np
 from tallybayes._record import require
 from tallybayes._types import Floats, Name, Names, Value
 from tallybayes.columns import Kind, Labels, Table
-from tallybayes.families.base import Family, Likelihood, Tally, Terms
+from tallybayes.families.base import Family, Likelihood, Terms
+from tallybayes.tallies.base import Tally
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,18 +9,14 @@ import numpy as np
 from tallybayes._record import require, require_array
 from tallybayes._types import Floats, Integers, Name, Names, Value
 from tallybayes.columns import Table
-from tallybayes.families.axes import CATEGORIES
 from tallybayes.families.base import MISSING, NEVER_SEEN, Terms
-from tallybayes.families.lanes import ClassTable
-from tallybayes.families.lookup import add_looked_up
-from tallybayes.families.structured.crossed import (
-    CrossCounts,
-    Crossed,
-    CrossLikelihood,
-    check_tables,
-)
-from tallybayes.families.structured.grid import NO_AXIS
-from tallybayes.families.structured.smoothing import Margins, fill_ratios
+from tallybayes.families.estimation.smoothing import Margins, fill_ratios
+from tallybayes.families.structured.crossed import Crossed, CrossLikelihood
+from tallybayes.kernels.lanes import ClassTable
+from tallybayes.kernels.lookup import add_looked_up
+from tallybayes.schema.axes import CATEGORIES
+from tallybayes.tallies.grid import NO_AXIS
+from tallybayes.tallies.tables import CrossCounts, check_tables
 
 SHARED_WIDTH = 1 / 4
 

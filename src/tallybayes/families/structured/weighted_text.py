@@ -7,10 +7,10 @@ import numpy as np
 from tallybayes._record import require, require_array
 from tallybayes._types import Floats, Names
 from tallybayes.columns import Labels, Table
+from tallybayes.families.estimation.events import complement
 from tallybayes.families.text import Text, texts_to_learn, tokenizer_of
-from tallybayes.families.text_counts import WordCounts
-from tallybayes.families.text_events import complement
 from tallybayes.families.text_evidence import WordEvidence
+from tallybayes.tallies.words import WordCounts
 from tallybayes.text.reading import Reading
 from tallybayes.text.vocabulary import Vocabulary
 

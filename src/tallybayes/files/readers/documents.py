@@ -1,0 +1,143 @@
+"""Documents as a table: a row for each file, with its name, its text and its folder's name."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from tallybayes._errors import TallybayesError
+from tallybayes._limits import MAX_RECORD_BYTES
+from tallybayes._warn import warn
+from tallybayes.files.readers import streams
+from tallybayes.files.readers.decoding import guess_encoding, is_ascii, undecodable
+from tallybayes.files.readers.part import Part, counted, listed
+
+TEXT, LABEL = "text", "label"
+_BLOCK_DOCUMENTS = 10_000
+# These formats can open with enough plain text to pass for it.
+_BINARY_STARTS = (
+    b"%PDF-",
+    b"PK\x03\x04",
+    b"\x89PNG",
+    b"\xff\xd8\xff",
+    b"GIF8",
+    b"\xd0\xcf\x11\xe0",
+)
+
+
+class Documents(Part):
+    """Files given one by one, or found in a folder. Binary files are skipped and counted."""
+
+    def __init__(
+        self,
+        name: str,
+        files: Sequence[tuple[streams.Stream, str | None]],
+        encoding: str | None,
+        columns: Sequence[str],
+    ) -> None:
+        """`files` pairs each with its label; `columns` names the file, text and label columns."""
+        self.name, self.columns = name, list(columns)
+        self._files, self._encoding, self._files_done = files, encoding, 0
+
+    def share_read(self) -> float:
+        return self._files_done / max(len(self._files), 1)
+
+    def frames(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+        schema = dict.fromkeys(self.columns, pl.String)
+        rows: list[tuple[str | None, ...]] = []
+        size = 0
+        for row in self._rows():
+            rows.append(row)
+            size += len(row[1])
+            if size >= streams.BLOCK_BYTES or len(rows) >= _BLOCK_DOCUMENTS:
+                yield pl.DataFrame(rows, schema=schema, orient="row")[list(columns)]
+                rows, size = [], 0
+        if rows:
+            yield pl.DataFrame(rows, schema=schema, orient="row")[list(columns)]
+
+    def _rows(self) -> Iterator[tuple[str, str, str | None]]:
+        by_encoding: dict[str | None, list[str]] = {}
+        self._files_done = 0
+        for stream, label in self._files:
+            self._files_done += 1
+            name, data = _printable(stream.name), _content(stream)
+            encoding = self._encoding_of(data)
+            if encoding is None or not (self._encoding or encoding.startswith("utf-8")):
+                by_encoding.setdefault(encoding, []).append(name)
+            if encoding is not None:
+                try:
+                    yield name, data.decode(encoding).removeprefix("\ufeff"), label
+                except UnicodeError as error:
+                    raise undecodable(name, encoding, error) from None
+        for encoding, names in by_encoding.items():
+            if encoding is None:
+                warn(f"skipped {counted(len(names), 'binary file')}: {listed(names, 3)}")
+            else:
+                warn(
+                    f"read {counted(len(names), 'file')} as {encoding}: {listed(names, 3)}; "
+                    "if that is wrong, give --encoding"
+                )
+
+    def _encoding_of(self, data: bytes) -> str | None:
+        if data.startswith(_BINARY_STARTS):
+            return None
+        if is_ascii(data):
+            return self._encoding or "utf-8"
+        guess = guess_encoding(data)
+        return guess and (self._encoding or guess)
+
+
+def files_in(folder: str, labelled: bool) -> list[tuple[streams.Stream, str | None]]:
+    """The files below a folder, in order, each with the name of the subfolder that holds it."""
+    files: list[tuple[streams.Stream, str | None]] = []
+    hidden: list[str] = []
+    loose: list[str] = []
+    for path in _walk(Path(folder), hidden, set()):
+        top, *below = path.relative_to(folder).parts
+        if labelled and not below:
+            loose.append(top)
+        else:
+            files.append((streams.Stream(str(path)), _printable(top) if below else None))
+    if not files:
+        remedy = "Put each class in a subfolder of its own; for tables, give a glob such as"
+        example = repr(str(Path(folder, "*.csv")))
+        raise TallybayesError(
+            f"{folder} has no subfolders with documents. {remedy} {example}."
+            if labelled
+            else f"{folder} holds no documents. Check the path."
+        )
+    if hidden:
+        warn(f"skipped {counted(len(hidden), 'hidden file')}: {listed(hidden, 3)}")
+    if loose:
+        warn(f"skipped {counted(len(loose), 'file')} in no class's subfolder: {listed(loose, 3)}")
+    return files
+
+
+def _walk(folder: Path, hidden: list[str], above: set[Path]) -> Iterator[Path]:
+    if folder.resolve() in above:  # A link back to a folder that contains it.
+        return
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith(".") or path.name in ("__MACOSX", "Thumbs.db", "desktop.ini"):
+            hidden.append(_printable(str(path)))
+        elif path.is_dir():
+            yield from _walk(path, hidden, above | {folder.resolve()})
+        elif path.is_file():
+            yield path
+
+
+def _content(stream: streams.Stream) -> bytes:
+    pieces, size = [], 0
+    for piece in stream.chunks(1 << 18):
+        pieces.append(piece)
+        size += len(piece)
+        if size > MAX_RECORD_BYTES:
+            if pieces[0].startswith(_BINARY_STARTS) or not guess_encoding(pieces[0]):
+                return pieces[0]
+            raise streams.too_long(stream.name)
+    return b"".join(pieces)
+
+
+def _printable(name: str) -> str:
+    """A file's name as valid text, whatever bytes it is made of."""
+    return os.fsencode(name).decode(errors="backslashreplace")

@@ -1,0 +1,1 @@
+"""Every compiled loop. Importing this package loads none of them."""

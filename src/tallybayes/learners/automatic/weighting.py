@@ -1,0 +1,192 @@
+"""Weights for terms of evidence, and a bias for each class, that give the least log-loss.
+
+The loss is convex, and the terms are few, so Newton's method needs about ten passes over them.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from tallybayes._kernel import kernel
+from tallybayes._types import Array, Floats, Integers
+from tallybayes.columns import Labels
+from tallybayes.families.estimation.smoothing import Singles
+
+_LEAST_RIDGE = 0.01
+_SCALED_RIDGE = 0.1  # times the mean square of a term
+_MOST_BIASES = 50  # More classes share one bias, in proportion to their log prior.
+_MOST_STEPS = 40
+_MOST_NEW_TERMS = 64  # in one step, which keeps the Hessian small where few terms matter
+_TOLERANCE, _ROUGH_TOLERANCE = 3e-4, 0.1  # a last step gains this share of the loss
+
+
+class Weighting:
+    """Minimises the summed log-loss + Σ (ridge w² / 2 + price w), over weights w >= 0.
+
+    Evidence is held as [terms, other classes, rows]: for each class but the row's own, less that
+    for the row's own.
+    """
+
+    def __init__(self, class_weight: Floats, labels: Labels, most_terms: int) -> None:
+        n_classes, classes = len(class_weight), labels.codes
+        others = np.arange(n_classes - 1)[:, None]
+        self._classes, self._others = classes, others + (others >= classes)
+        self._row_weights = labels.weights
+        log_shares = np.log(class_weight) - np.log(class_weight).mean()
+        self._offsets = log_shares[self._others] - log_shares[classes]
+        self._basis = np.eye(n_classes) if n_classes <= _MOST_BIASES else log_shares[None]
+        self._n_biases = len(self._basis)
+        self._evidence = np.empty((self._n_biases + most_terms, *self._others.shape), np.float32)
+        self._weights, self._prices, self._ridges = np.zeros((3, 0))
+        evidence = (bias[self._others] - bias[classes] for bias in self._basis)
+        self.add(evidence, np.zeros(self._n_biases), _LEAST_RIDGE)
+
+    @staticmethod
+    def row_bytes(n_classes: int, most_terms: int) -> int:
+        return 4 * n_classes * (most_terms + 12 + (n_classes if n_classes <= _MOST_BIASES else 1))
+
+    @property
+    def weights(self) -> Floats:
+        """Of the terms, in the order of their adding."""
+        return self._weights[self._n_biases :]
+
+    @property
+    def biases(self) -> Floats:
+        return self._weights[: self._n_biases] @ self._basis
+
+    def add(self, evidence: Iterable[Any], prices: Floats, ridge: float = 1.0) -> None:
+        """New terms, of weight 0."""
+        for at, own in enumerate(evidence, len(self._weights)):
+            self._evidence[at] = own
+        self._weights = np.append(self._weights, np.zeros(len(prices)))
+        self._prices = np.append(self._prices, prices)
+        self._ridges = np.append(self._ridges, np.full(len(prices), ridge))
+
+    def add_scores(self, scores: Array) -> None:
+        """New terms of any scale, as [terms, rows, classes], each with a ridge to suit its own."""
+        rows = np.arange(len(self._classes))
+        for own in scores:
+            evidence = own[rows, self._others] - own[rows, self._classes]
+            size = np.average(np.mean(evidence**2, axis=0, dtype=float), weights=self._row_weights)
+            # The negative price leaves the term some weight where the rows say nothing.
+            self.add(
+                [evidence],
+                np.full(1, -_LEAST_RIDGE / len(scores) ** 2),
+                _LEAST_RIDGE + _SCALED_RIDGE * size,
+            )
+
+    def errors(self, label: int) -> Floats:
+        """For each row: whether it is of this class, less its probability, times its weight."""
+        rivals = self._loss(self._weights)[1]
+        given = (rivals * (self._others == label)).sum(axis=0)
+        return self._row_weights * np.where(self._classes == label, rivals.sum(axis=0), -given)
+
+    def fit(self, roughly: bool = False) -> None:
+        """From the present weights. Roughly is enough if more terms are to come."""
+        is_bias = np.arange(len(self._weights)) < self._n_biases
+        loss, rivals = self._loss(self._weights)
+        for _ in range(_MOST_STEPS):
+            slopes = self._prices + self._ridges * self._weights
+            _add_slopes(self._evidence, rivals * self._row_weights, slopes)
+            free = self._free_terms(slopes, is_bias)
+            curvature = self._curvature(free, rivals) + np.diag(self._ridges[free])
+            step = np.zeros(len(slopes))
+            floors = np.where(is_bias, -np.inf, -self._weights)[free]
+            step[free] = _least_of_quadratic(curvature, slopes[free], floors)
+            promised = -slopes @ step
+            for share in 0.5 ** np.arange(20):
+                tried = self._weights + share * step
+                tried_loss, tried_rivals = self._loss(tried)
+                if tried_loss <= loss - 0.1 * share * promised:
+                    self._weights, loss, rivals = tried, tried_loss, tried_rivals
+                    break
+            if promised <= (_ROUGH_TOLERANCE if roughly else _TOLERANCE) * abs(loss):
+                break
+
+    def _loss(self, weights: Floats) -> tuple[float, Floats]:
+        """And the probability of each row's other classes."""
+        scores = self._offsets.copy()
+        _add_scores(self._evidence, weights, scores)
+        best = scores.max(axis=0, initial=0)
+        scores -= best
+        odds = np.exp(np.maximum(scores, -40, out=scores), out=scores)
+        totals = odds.sum(axis=0) + np.exp(-best)
+        penalty = (self._prices + self._ridges * weights / 2) @ weights
+        odds /= totals
+        return ((best + np.log(totals)) * self._row_weights).sum() + penalty, odds
+
+    def _free_terms(self, slopes: Floats, is_bias: Array) -> Integers:
+        """Those that have a weight, and those that most want one."""
+        free = is_bias | (self._weights > 0)
+        wish = np.where(free, 0, np.minimum(slopes, 0))
+        if (wish < 0).sum() > _MOST_NEW_TERMS:
+            wish[wish > np.partition(wish, _MOST_NEW_TERMS)[_MOST_NEW_TERMS] * (1 - 1e-9)] = 0
+        return np.flatnonzero(free | (wish < 0))
+
+    def _curvature(self, free: Integers, rivals: Floats) -> Floats:
+        """The Hessian of the log-loss, from its square root, a few rows at a time."""
+        n_others, n_rows = rivals.shape
+        pulls = (rivals / (1 + np.sqrt(np.maximum(1 - rivals.sum(axis=0), 0)))).astype(np.float32)
+        scales = np.sqrt(rivals * self._row_weights).astype(np.float32)
+        curvature, step = np.zeros((len(free), len(free))), max(64, 2048 // n_others)
+        for first in range(0, n_rows, step):
+            root = np.empty((len(free), n_others, min(step, n_rows - first)), np.float32)
+            _fill_root(self._evidence, free, first, pulls, scales, root)
+            flat = root.reshape(len(free), -1)
+            curvature += flat @ flat.T
+        return curvature
+
+
+@kernel
+def _add_scores(evidence: Singles, weights: Floats, scores: Floats) -> None:
+    for term in range(len(weights)):
+        weight = weights[term]
+        for other in range(len(scores) if weight else 0):
+            for row in range(scores.shape[1]):
+                scores[other, row] += weight * evidence[term, other, row]
+
+
+@kernel
+def _add_slopes(evidence: Singles, errors: Floats, slopes: Floats) -> None:
+    for term in range(len(slopes)):
+        slope = 0.0
+        for other in range(len(errors)):
+            for row in range(errors.shape[1]):
+                slope += errors[other, row] * evidence[term, other, row]
+        slopes[term] += slope
+
+
+@kernel
+def _fill_root(
+    evidence: Singles, free: Integers, first: int, pulls: Singles, scales: Singles, root: Singles
+) -> None:
+    """sqrt(p) (e - Σ p e / (1 + sqrt(p of the own class))), whose square is the covariance of e."""
+    begin, n_rows = np.uint64(first), np.uint64(root.shape[2])
+    for at in range(len(free)):
+        own, centre = evidence[free[at]], np.zeros(root.shape[2], np.float32)
+        for other in range(len(pulls)):
+            for row in range(n_rows):
+                centre[row] += pulls[other, begin + row] * own[other, begin + row]
+        for other in range(len(pulls)):
+            for row in range(n_rows):
+                gap = own[other, begin + row] - centre[row]
+                root[at, other, row] = scales[other, begin + row] * gap
+
+
+@kernel
+def _least_of_quadratic(curvature: Floats, slopes: Floats, floors: Floats) -> Floats:
+    """The step, at or above the floors, by coordinate descent."""
+    step, slopes, gained = np.zeros(len(slopes)), slopes.copy(), 0.0
+    for _ in range(500):
+        gain = 0.0
+        for at in range(len(step)):
+            moved = max(step[at] - slopes[at] / curvature[at, at], floors[at])
+            change, step[at] = moved - step[at], moved
+            gain += change * change * curvature[at, at]
+            for other in range(len(step) if change else 0):
+                slopes[other] += change * curvature[at, other]
+        gained += gain
+        if gain <= 1e-6 * gained:
+            break
+    return step

@@ -1,0 +1,157 @@
+"""SPODE, AODE and TAN: cut the numbers into a few bins, and give each column a parent."""
+
+from dataclasses import dataclass
+from numbers import Integral
+
+import numpy as np
+
+from tallybayes._errors import TallybayesError, suggest
+from tallybayes._kernel import kernel
+from tallybayes._limits import MAX_PAIRED_COLUMNS
+from tallybayes._types import Floats, Integers, Name
+from tallybayes.columns import ordered
+from tallybayes.engine import Source, in_threads
+from tallybayes.families.estimation.cuts import class_ends
+from tallybayes.families.structured.crossed import Crossed
+from tallybayes.families.structured.dependence import EveryParent, OneParent
+from tallybayes.learners.naive import Learner
+from tallybayes.learners.sample import LevelSample
+from tallybayes.learners.survey import Survey
+from tallybayes.models.plan import Plan
+from tallybayes.tallies.grid import NO_AXIS, Grid, as_tables, check_pair_cells
+
+
+@dataclass(frozen=True)
+class _OneDependence(Learner):
+    has_structure = True
+
+    def plan(self, source: Source) -> Plan:
+        survey = Survey.of(source, self.families, self.seed)
+        self._check(survey)
+        if not survey.columns:
+            return survey.naive
+        # In the order of their names, so that shards merge whatever the order of their columns.
+        given = {name for name in survey.numeric if survey.bins(name) is not None}
+        sample = survey.finely(ordered(survey.columns)).coarsened(class_ends, given)
+        return survey.plan(self._family(sample, survey), survey.others)
+
+    def _check(self, survey: Survey) -> None:
+        """Refuse early what cannot be done."""
+        if survey.sample.table.is_sparse and self.families is None and not survey.columns:
+            raise TallybayesError(
+                f"The sparse matrix has {len(survey.naive.names):,} columns, too many to pair. "
+                "Use NaiveBayes or AutoBayes, or choose fewer columns."
+            )
+        if len(survey.columns) > MAX_PAIRED_COLUMNS:
+            raise TallybayesError(
+                f"{self.kind.upper()} looks at every pair of the {len(survey.columns):,} columns, "
+                f"and its limit is {MAX_PAIRED_COLUMNS:,}. Leave some out, or use AutoBayes "
+                "(--model auto), which screens the pairs."
+            )
+
+    def _family(self, sample: LevelSample, survey: Survey) -> Crossed:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class SpodeLearner(_OneDependence):
+    kind = "spode"
+
+    parent: Name | None = None
+
+    def _check(self, survey: Survey) -> None:
+        if self.parent is None:
+            super()._check(survey)
+        elif self._parent_in(survey) not in survey.columns:
+            raise TallybayesError(
+                f"The parent {self.parent!r} is empty, left out, text, or has a family of its own. "
+                "Choose a column of categories or of numbers."
+            )
+
+    def _family(self, sample: LevelSample, survey: Survey) -> Crossed:
+        axes = sample.axes
+        if self.parent is None:
+            parent = int(conditional_information(sample, self.n_jobs).sum(axis=1).argmax())
+        else:
+            parent = axes.columns.index(self._parent_in(survey))
+        return OneParent(axes, np.where(np.arange(len(axes)) == parent, NO_AXIS, parent))
+
+    def _parent_in(self, survey: Survey) -> Name:
+        """The parent's name. It may be given by position."""
+        names = survey.naive.names
+        if isinstance(self.parent, str | Integral | tuple) and self.parent in names:
+            return self.parent
+        if isinstance(self.parent, Integral) and 0 <= int(self.parent) < len(names):
+            return names[int(self.parent)]
+        raise TallybayesError(
+            f"The parent {self.parent!r} is no column. {suggest(self.parent, names)}"
+        )
+
+
+@dataclass(frozen=True)
+class AodeLearner(_OneDependence):
+    kind = "aode"
+
+    def _family(self, sample: LevelSample, survey: Survey) -> Crossed:
+        # Each block of rows checks its own tables, but the sample shows the categories of all.
+        axes, sizes = sample.axes, sample.sizes
+        total, squares = sizes[:-1].sum(dtype=float), (sizes[:-1].astype(float) ** 2).sum()
+        check_pair_cells(len(survey.labels.classes) * (total**2 - squares) / 2, sizes, axes.columns)
+        return EveryParent(axes)
+
+
+@dataclass(frozen=True)
+class TanLearner(_OneDependence):
+    kind = "tan"
+
+    def _family(self, sample: LevelSample, survey: Survey) -> Crossed:
+        axes, information = sample.axes, conditional_information(sample, self.n_jobs)
+        return OneParent(axes, spanning_tree(information, axes.columns.index(survey.columns[0])))
+
+
+def conditional_information(sample: LevelSample, n_jobs: int | None) -> Floats:
+    """[axes, axes]: I(X; Y | class), to which a row adds nothing if it lacks X or Y."""
+    width = len(sample.axes)
+
+    def with_later_axes(axis: int) -> Floats:
+        later, sums = np.arange(axis + 1, width), np.zeros(width)
+        grid, counts = sample.count(as_tables(np.full_like(later, axis), later))
+        _sum_information(grid, counts, sums[axis + 1 :])
+        return sums
+
+    threads = n_jobs if sample.levels.size * width > 10**7 else 1
+    upper = np.array(list(in_threads(with_later_axes, range(width), threads)))
+    # Rounded, so that ties are broken by name, and not by the order of the rows.
+    return np.round((upper + upper.T) / sample.labels.weights.sum(), 12)
+
+
+def spanning_tree(strengths: Floats, root: int) -> Integers:
+    """Each node's parent in the tree of greatest total strength, by Prim's method."""
+    parents, best = np.full(len(strengths), NO_AXIS), np.full(len(strengths), -np.inf)
+    outside, newest = np.ones(len(strengths), bool), root
+    for _ in range(len(strengths) - 1):
+        outside[newest] = False
+        nearer = outside & (strengths[newest] > best)
+        parents[nearer], best[nearer] = newest, strengths[newest, nearer]
+        newest = int(np.where(outside, best, -np.inf).argmax())
+    return parents
+
+
+@kernel
+def _sum_information(grid: Grid, counts: Floats, sums: Floats) -> None:
+    """For each table, the sum of N(c, u, v) log(N(c, u, v) N(c) / (N(c, u) N(c, v)))."""
+    for table in range(len(sums)):
+        height, width = grid.sizes[grid.tables[table, 0]], grid.sizes[grid.tables[table, 1]]
+        for label in range(counts.shape[1]):
+            cells = counts[grid.starts[table] :, label]
+            rows, columns, total = np.zeros(height), np.zeros(width), 0.0
+            for u in range(1, height):
+                for v in range(1, width):
+                    rows[u] += cells[u * width + v]
+                    columns[v] += cells[u * width + v]
+                total += rows[u]
+            for u in range(1, height):
+                for v in range(1, width):
+                    count = cells[u * width + v]
+                    if count > 0:
+                        sums[table] += count * np.log(count / rows[u] * (total / columns[v]))

@@ -1,0 +1,116 @@
+"""The rows from which a structure is learnt."""
+
+from collections.abc import Callable, Container, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from tallybayes._errors import TallybayesError
+from tallybayes._types import Floats, Integers, Name
+from tallybayes.columns import Batch, Labels, Table
+from tallybayes.columns.column import ArrayColumn
+from tallybayes.columns.frame import Frame
+from tallybayes.engine import Source
+from tallybayes.engine.threads import Summand
+from tallybayes.families import as_family
+from tallybayes.schema.axes import Axes, Levels
+from tallybayes.tallies.grid import NO_AXIS, Grid
+
+SAMPLE_ROWS = 100_000
+SAMPLE_BYTES = 48 * 2**20
+SPARSE_WIDTH = 1_000  # A wider sparse matrix is taken for counts of words, and stays multinomial.
+
+
+def draw_sample(source: Source, families: Any, seed: int) -> Batch:
+    """Bounded in rows and in bytes, and with no row of weight zero."""
+    given = families.items() if isinstance(families, Mapping) else ()
+    ignored = {name for name, family in given if as_family(family) is None}
+    head = _blanked(source.head().table, ignored)
+    row_bytes = head.row_bytes(head.names)
+    if len(head.names) <= SPARSE_WIDTH:  # Then even a sparse table will be made dense.
+        row_bytes = max(row_bytes, 8 * len(head.names))
+    size = int(np.clip(SAMPLE_BYTES // max(row_bytes, 1), 100, SAMPLE_ROWS))
+    sample = _Relevant(source, ignored).sample(size, seed)
+    if not sample.table.n_rows:
+        raise TallybayesError("The weights of all rows are zero. Give some row a weight.")
+    return sample
+
+
+@dataclass
+class _Relevant(Source):
+    """Without what would only take up room in a sample: ignored cells, and rows of no weight."""
+
+    source: Source
+    ignored: set[Name]
+
+    def head(self) -> Batch:
+        return _relevant(self.source.head(), self.ignored)
+
+    def total(self, job: Callable[[int, Batch], Summand]) -> Summand:
+        ignored = self.ignored  # The job may be sent to a cluster, and the source must not be.
+        return self.source.total(lambda number, batch: job(number, _relevant(batch, ignored)))
+
+
+def _relevant(batch: Batch, ignored: set[Name]) -> Batch:
+    batch = batch._replace(table=_blanked(batch.table, ignored))
+    if batch.weights is None or batch.weights.all():
+        return batch
+    return batch.rows(np.flatnonzero(batch.weights))
+
+
+def _blanked(table: Table, ignored: set[Name]) -> Table:
+    if not ignored or not isinstance(table, Frame):
+        return table
+    blank = ArrayColumn(np.zeros(table.n_rows, bool))
+    return Frame(table.names, table.n_rows, lambda n: blank if n in ignored else table.column(n))
+
+
+@dataclass(frozen=True)
+class LevelSample:
+    """The sample as levels."""
+
+    axes: Axes
+    levels: Levels
+    sizes: Integers
+    labels: Labels
+
+    def count(self, tables: Integers) -> tuple[Grid, Floats]:
+        grid = Grid.of(self.sizes, tables)
+        grid.check_size(len(self.labels.classes), self.axes.columns)
+        return grid, grid.tallied(self.levels, self.labels)
+
+    def select(self, chosen: list[int]) -> Self:
+        kept = [*chosen, NO_AXIS]
+        return type(self)(
+            self.axes.select(chosen), self.levels[kept], self.sizes[kept], self.labels
+        )
+
+    def beside(self, *others: Self) -> Self:
+        """With the axes of the others after its own."""
+        parts = (self, *others)
+        axes = Axes(
+            tuple(name for each in parts for name in each.axes.columns),
+            np.concatenate([each.axes.n_cuts for each in parts]),
+            np.concatenate([each.axes.cuts for each in parts]),
+        )
+        levels = np.vstack([*(each.levels[:-1] for each in parts), self.levels[-1]])
+        sizes = np.hstack([*(each.sizes[:-1] for each in parts), 1])
+        return type(self)(axes, levels, sizes, self.labels)
+
+    def coarsened(
+        self, ends_of: Callable[[Floats], Integers], spared: Container[Name] = ()
+    ) -> Self:
+        """With fewer bins. `ends_of` is given an axis's weights, as [bins, classes]."""
+        levels, sizes = self.levels.copy(), self.sizes.copy()
+        cuts = [self.axes.cuts_of(axis) for axis in range(len(self.axes))]
+        for axis, fine in enumerate(cuts):
+            if fine is not None and self.axes.columns[axis] not in spared:
+                ends = ends_of(self.count(np.array([[axis, NO_AXIS, NO_AXIS]]))[1][1:])
+                moves = np.append(0, 1 + np.searchsorted(ends, np.arange(len(fine) + 1)))
+                levels[axis], sizes[axis], cuts[axis] = (
+                    moves[levels[axis]],
+                    len(ends) + 2,
+                    fine[ends],
+                )
+        return type(self)(Axes.of(self.axes.columns, cuts), levels, sizes, self.labels)

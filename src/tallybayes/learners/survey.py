@@ -1,0 +1,118 @@
+"""The first step of each model with a structure: a sample of the rows, and what its columns are."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from tallybayes._types import Floats, Name, Names
+from tallybayes.columns import Batch, Labels, Table, compact, ordered
+from tallybayes.engine import Source
+from tallybayes.families import IGNORE
+from tallybayes.families.base import Family
+from tallybayes.families.binned import Binned
+from tallybayes.families.categorical import Categorical
+from tallybayes.families.estimation.cuts import FINE_BINS, fine_cuts
+from tallybayes.families.structured.crossed import Crossed
+from tallybayes.families.structured.scaled import Scaled
+from tallybayes.families.structured.weighted_text import WeightedText
+from tallybayes.families.text import Text
+from tallybayes.learners.sample import SPARSE_WIDTH, LevelSample, draw_sample
+from tallybayes.models.plan import Group, Plan
+from tallybayes.schema.axes import Axes
+from tallybayes.tallies.grid import sizes_of
+
+
+@dataclass(frozen=True)
+class Survey:
+    sample: Batch
+    naive: Plan  # what naive Bayes would do
+    columns: Names  # those that are cut into levels
+    numeric: Mapping[Name, Binned | None]  # with the family, if the user gave it
+    others: tuple[Group, ...]  # text, and columns that were given some other family
+
+    @classmethod
+    def of(cls, source: Source, families: Any, seed: int) -> Self:
+        sample = draw_sample(source, families, seed)
+        naive = Plan.of(sample.table, families)
+        numeric: dict[Name, Binned | None] = {}
+        categories: set[Name] = set()
+        others = []
+        for group in naive.groups:
+            if isinstance(group.family, Categorical):
+                categories.update(group.columns)
+                continue
+            cut = _to_cut(group, families, sample.table)
+            numeric.update(
+                dict.fromkeys(cut, group.family if isinstance(group.family, Binned) else None)
+            )
+            if len(cut) < len(group.columns):
+                rest = [n for n in group.columns if n not in numeric] if cut else group.columns
+                others.append(Group(group.family, compact(rest)))
+        columns = compact([n for n in naive.used if n in numeric or n in categories])
+        return cls(sample, naive, columns, numeric, tuple(others))
+
+    @cached_property
+    def labels(self) -> Labels:
+        return self.sample.labels()
+
+    def finely(self, columns: Sequence[Name]) -> LevelSample:
+        """The sample, with an axis for each of these columns."""
+        table, names = self.sample.table, compact([n for n in columns if n in self.numeric])
+        if names:
+            table.check_numbers(names, signed=True)
+        numbers = iter(np.ascontiguousarray(table.dense(names).T, np.float64) if names else ())
+        cuts = [self._cuts(n, next(numbers)) if n in self.numeric else None for n in columns]
+        axes = Axes.of(columns, cuts)
+        levels, values = axes.read(table)
+        return LevelSample(axes, levels, sizes_of(values), self.labels)
+
+    def plan(self, family: Crossed | None, others: Sequence[Group]) -> Plan:
+        given = tuple((name, own) for name in ordered(self.numeric) if (own := self.numeric[name]))
+        crossed = [Group(replace(family, given=given), self.columns)] if family else []
+        return replace(self.naive, groups=(*crossed, *others))
+
+    def bins(self, name: Name) -> int | Sequence[float] | None:
+        """What the user asked for: a number of bins, or the cuts."""
+        given = self.numeric.get(name)
+        return given.bins if given else None
+
+    def _cuts(self, name: Name, numbers: Floats) -> Floats:
+        bins = self.bins(name)
+        if isinstance(bins, Sequence):
+            return np.array(bins, np.float64)
+        return fine_cuts(numbers, self.sample.weights, bins or FINE_BINS)
+
+
+def families_of(plan: Plan) -> dict[Name, Any] | None:
+    """A `families` argument under which the columns are used as in this plan."""
+    used = {*plan.used, *plan.undecided}
+    families: dict[Name, Any] = {name: IGNORE for name in plan.names if name not in used}
+    for group in plan.groups:
+        if isinstance(group.family, Crossed):
+            axes = group.family.axes
+            families.update({axes.columns[axis]: Categorical.name for axis in axes.categorical})
+            families.update(group.family.given)
+        else:
+            families.update(dict.fromkeys(group.columns, _as_given(group.family)))
+    return families or None
+
+
+def _to_cut(group: Group, families: Any, table: Table) -> Names:
+    """The columns of numbers that have no family from the user, or "binned"."""
+    if isinstance(group.family, Binned):
+        return group.columns
+    if group.family.solitary or not (families is None or isinstance(families, Mapping)):
+        return ()
+    if table.is_sparse and len(table.names) > SPARSE_WIDTH:
+        return ()
+    return [name for name in group.columns if name not in (families or ())]
+
+
+def _as_given(family: Family[Any]) -> Family[Any]:
+    """Without the weights that AutoBayes fitted."""
+    if isinstance(family, WeightedText):
+        return Text(**{option.name: getattr(family, option.name) for option in fields(Text)})
+    return family.family if isinstance(family, Scaled) else family

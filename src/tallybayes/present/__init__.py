@@ -1,0 +1,1 @@
+"""A model for people to read: explanations, plots and the report."""

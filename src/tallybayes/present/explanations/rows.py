@@ -1,0 +1,176 @@
+"""Why a model decides as it does: the scorer's terms, for the decision against the runner-up."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from importlib import import_module
+from itertools import chain
+from typing import Any, overload
+
+import numpy as np
+
+from tallybayes._types import Array, Floats, Integers
+from tallybayes.columns import Table
+from tallybayes.engine import blocks
+from tallybayes.models.model import Model
+from tallybayes.present.explanations.lines import PRIOR, Term, Verdict
+from tallybayes.present.explanations.text import as_html, as_text
+
+IMPOSSIBLE = "set aside: impossible in every class"
+
+_BLOCK_BYTES = 16 * 2**20
+_ROWS_SHOWN = 5
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation(Verdict):
+    """One row's decision. The evidence of its `terms` adds up to `log_odds`:
+
+        ln p(decision | row) / p(runner_up | row) = the prior's log-odds + Σ evidence
+
+    The prior comes first, and then the other terms from the strongest down. Positive evidence
+    speaks for the decision. It is infinite where, at alpha 0, a value rules a class out.
+    """
+
+    _library: str = "polars"
+
+    def to_frame(self) -> Any:
+        """A row for each term: a pandas frame if pandas was explained, and else a Polars one."""
+        return _frame([self], self._library)
+
+    def __repr__(self) -> str:
+        return as_text(self)
+
+    def _repr_html_(self) -> str:
+        return as_html(self)
+
+
+class Explanations(Sequence[Explanation]):
+    """An `Explanation` for each row."""
+
+    def __init__(self, rows: Sequence[Explanation], library: str) -> None:
+        self._rows, self._library = rows, library
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    @overload
+    def __getitem__(self, at: int) -> Explanation: ...
+    @overload
+    def __getitem__(self, at: slice) -> "Explanations": ...
+    def __getitem__(self, at: int | slice) -> "Explanation | Explanations":
+        if isinstance(at, slice):
+            return Explanations(self._rows[at], self._library)
+        return self._rows[at]
+
+    def to_frame(self) -> Any:
+        """A row for each term: a pandas frame if pandas was explained, and else a Polars one."""
+        return _frame(self._rows, self._library)
+
+    def __repr__(self) -> str:
+        shown = (as_text(each, f"Row {each.row}") for each in self._rows[:_ROWS_SHOWN])
+        return "\n\n".join([*shown, *self._rest()]) or "No rows."
+
+    def _repr_html_(self) -> str:
+        shown = (as_html(each, f"Row {each.row}") for each in self._rows[:_ROWS_SHOWN])
+        return "".join([*shown, *(f"<p>{rest}</p>" for rest in self._rest())])
+
+    def _rest(self) -> list[str]:
+        return [f"... {len(self):,} rows in all."] * (len(self) > _ROWS_SHOWN)
+
+
+def explain(model: Model, table: Table, library: str = "polars") -> Explanations:
+    """`library` is that of the frames which the result converts to."""
+    rows = [replace(each, _library=library) for each in each_explanation(model, table)]
+    return Explanations(rows, library)
+
+
+def each_explanation(model: Model, table: Table, rival: int = -1) -> Iterator[Explanation]:
+    """The rows' explanations, made a block at a time, since a term has a number for each class.
+
+    The class at the position `rival`, if there is one, stands in for the runner-up.
+    """
+    table = model.plan.matched(table)
+    if not table.n_rows:
+        return
+    row_bytes = (8 + model.plan.row_bytes(table)) * (16 + len(model.classes))
+    for rows in blocks(table.n_rows, row_bytes, _BLOCK_BYTES):
+        yield from _of_block(model, table.rows(rows), rows.start, rival)
+
+
+def _of_block(model: Model, block: Table, start: int, rival: int) -> Iterator[Explanation]:
+    logs = model.scorer.log_probabilities(block)
+    shares = np.exp(logs)
+    risks = model.risks(shares)
+    first = model.decide(shares)
+    second = _runners_up(first, logs, risks if model.settings.costs else None)
+    second = np.where((rival < 0) | (first == rival), second, rival)
+    rows, lead = np.arange(block.n_rows), model.scorer.log_prior[None]
+    log_odds, prior = _lead(logs, rows, first, second), _lead(lead, 0 * rows, first, second)
+    for row, terms in enumerate(_terms_by_row(model, block, first, second)):
+        a, b = first[row], second[row]
+        yield Explanation(
+            row=start + row,
+            decision=model.classes[a],
+            runner_up=model.classes[b] if a != b else None,
+            probability=float(shares[row, a]),
+            runner_up_probability=float(shares[row, b]) if a != b else 0.0,
+            risks=(float(risks[row, a]), float(risks[row, b])) if model.settings.costs else None,
+            log_odds=float(log_odds[row]),
+            terms=(Term(PRIOR, "", float(prior[row]), ""), *terms),
+        )
+
+
+def _runners_up(decided: Integers, logs: Floats, risks: Floats | None) -> Integers:
+    """The class of next least risk, and of those the likeliest. A lone class is its own."""
+    is_decided = np.arange(logs.shape[1]) == decided[:, None]
+    keys = (-logs, is_decided) if risks is None else (-logs, risks, is_decided)
+    return np.lexsort(keys, axis=1)[:, 0]
+
+
+def _lead(scores: Floats, rows: Array, first: Integers, second: Integers) -> Floats:
+    """How far one class is ahead of another. What rules out both favours neither."""
+    ahead, behind = scores[rows, first], scores[rows, second]
+    return np.subtract(ahead, behind, out=np.zeros(len(rows)), where=ahead != behind)
+
+
+def _terms_by_row(
+    model: Model, block: Table, first: Integers, second: Integers
+) -> list[list[Term]]:
+    impossible = np.isneginf(model.scorer.joint(block).max(axis=1))
+    by_row: list[list[Term]] = [[] for _ in range(block.n_rows)]
+    for rows, names, values, evidence, notes in model.scorer.terms(block):
+        lead = _lead(evidence, np.arange(len(rows)), first[rows], second[rows])
+        if impossible.any():  # The scorer gives such a row the prior.
+            lead[impossible[rows]] = 0
+            rules_out = impossible[rows] & np.isneginf(evidence).any(axis=1)
+            notes = np.where(rules_out, IMPOSSIBLE, np.array(notes, object)).tolist()
+        terms = map(Term, names, values, lead.tolist(), notes)
+        for row, term in zip(rows.tolist(), terms, strict=True):
+            by_row[row].append(term)
+    return [sorted(terms, key=lambda term: -abs(term.evidence)) for terms in by_row]
+
+
+def _frame(explanations: Sequence[Explanation], library: str) -> Any:
+    import narwhals as nw
+
+    owners = [each for each in explanations for _ in each.terms]
+    terms = list(chain.from_iterable(each.terms for each in explanations))
+    columns = {
+        "row": [each.row for each in owners],
+        "decision": _of_one_type([each.decision for each in owners]),
+        "runner_up": _of_one_type([each.runner_up for each in owners]),
+        "name": [_joined(term.name) for term in terms],
+        "value": [None if term.value is None else _joined(term.value) for term in terms],
+        "evidence": [term.evidence for term in terms],
+        "note": [term.note for term in terms],
+    }
+    return nw.from_dict(columns, backend=import_module(library)).to_native()
+
+
+def _of_one_type(labels: list[Any]) -> list[Any]:
+    return labels if len(set(map(type, labels))) == 1 else list(map(str, labels))
+
+
+def _joined(cells: Any) -> str:
+    """A column of a frame has one type, so names and values go in as text."""
+    return " & ".join(map(str, cells)) if isinstance(cells, tuple) else str(cells)

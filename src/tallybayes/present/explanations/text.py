@@ -1,0 +1,85 @@
+"""An explanation for a terminal, and for a notebook or a page."""
+
+from html import escape
+from math import isfinite
+
+from tallybayes._layout import aligned, escaped
+from tallybayes.present.explanations.lines import TERMS_SHOWN, Line, Verdict, lines_of, spelt
+
+FOR, AGAINST = "#2a6fb0", "#d9772b"
+
+_TOTAL = "(log-odds)"
+_BAR_SIGNS = 20
+
+
+def as_text(verdict: Verdict, title: str = "", most: int = TERMS_SHOWN) -> str:
+    rows = [("column", "value", "evidence", "")]
+    for line in lines_of(verdict, most):
+        bar = "+-"[line.evidence < 0] * round(_BAR_SIGNS * line.length)
+        rows.append((line.name, line.value, signed(line.evidence), bar))
+    rows.append((_TOTAL, "", signed(verdict.log_odds), ""))
+    return "\n  ".join([headline(verdict, title), *aligned(rows, "<<><")])
+
+
+def as_html(verdict: Verdict, title: str = "", most: int = TERMS_SHOWN) -> str:
+    """The styles are inline, since a notebook has no style sheet of ours."""
+    rows = [_row("th", "column", "value", "evidence", "")]
+    for line in lines_of(verdict, most):
+        rows.append(_row("td", line.name, line.value, signed(line.evidence), _bar(line)))
+    rows.append(_row("th", _TOTAL, "", signed(verdict.log_odds), ""))
+    caption = f'<caption style="text-align:left">{escape(headline(verdict, title))}</caption>'
+    return f'<table class="explanation">{caption}{"".join(rows)}</table>'
+
+
+def headline(verdict: Verdict, title: str = "") -> str:
+    """Such as 'Row 3: spam (99.2%), against ham (0.8%)'."""
+    text = f"{spelt(verdict.decision)} ({sureness(verdict)})"
+    if verdict.runner_up is None:
+        text += ", the only class"
+    else:
+        rival = max(verdict.runner_up_probability, 1e-9 * isfinite(verdict.log_odds))
+        text += f", against {spelt(verdict.runner_up)} ({percent(rival)})"
+    if verdict.risks and verdict.runner_up is not None:
+        text += ", by least risk: {:.3g} against {:.3g}".format(*verdict.risks)
+    return f"{escaped(title)}: {text}" if title else text
+
+
+def sureness(verdict: Verdict) -> str:
+    """The decision's probability, which as a float reaches 1 long before a rival is ruled out."""
+    has_rival = verdict.runner_up is not None and isfinite(verdict.log_odds)
+    return percent(min(verdict.probability, 1 - 1e-9 * has_rival))
+
+
+def percent(share: float) -> str:
+    """Never rounded to certainty.
+
+    >>> [percent(share) for share in (0, 1e-9, 0.25, 0.99999)]
+    ['0.0%', '<0.1%', '25.0%', '>99.9%']
+    """
+    if 0 < share < 0.001:
+        return "<0.1%"
+    return ">99.9%" if 0.999 < share < 1 else f"{share:.1%}"
+
+
+def signed(evidence: float) -> str:
+    if not evidence:
+        return "0"
+    return f"{evidence:+.2f}" if abs(evidence) < 1e6 else f"{evidence:+.2e}"
+
+
+def _row(tag: str, name: str, value: str, evidence: str, bar: str) -> str:
+    cells = [
+        (escape(name), "text-align:left"),
+        (escape(value), "text-align:left"),
+        (evidence, "text-align:right;white-space:nowrap"),
+        (bar, "width:22%;min-width:4em"),
+    ]
+    inner = "".join(f'<{tag} style="{style}">{content}</{tag}>' for content, style in cells)
+    return f"<tr>{inner}</tr>"
+
+
+def _bar(line: Line) -> str:
+    width = 50 * line.length
+    start, colour = (50 - width, AGAINST) if line.evidence < 0 else (50, FOR)
+    style = f"margin-left:{start:.1f}%;width:{width:.1f}%;height:.7em;background:{colour}"
+    return f'<div style="{style}"></div>'

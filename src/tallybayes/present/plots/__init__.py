@@ -1,0 +1,1 @@
+"""The pictures that `tallybayes.report` offers, and that the report holds."""

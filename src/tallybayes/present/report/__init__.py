@@ -1,0 +1,1 @@
+"""The report: an evaluation and its pictures, as one page."""

@@ -1,0 +1,131 @@
+"""Columns of numbers and of categories, read alike as small whole numbers called levels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tallybayes._kernel import kernel
+from tallybayes._limits import MAX_MAGNITUDE
+from tallybayes._record import Record, require, require_array
+from tallybayes._types import Floats, Integers, Name, Value
+from tallybayes.columns import Table, compact
+from tallybayes.kernels.lookup import starts_of
+
+Levels: TypeAlias = NDArray[np.int32]
+"""[axes + 1, rows]: 0 is missing, and v + 1 is an axis's value v. The last row is all 0."""
+
+Values: TypeAlias = tuple[Sequence[Value], ...]
+"""Of each axis: its categories, or the range of its bins."""
+
+CATEGORIES = -1
+_ROWS = 256  # that are binned at a time
+
+
+@dataclass(frozen=True, eq=False)
+class Axes(Record):
+    """An axis is a column's categories, or its numbers cut into bins. A column may have several.
+
+    A number that equals a cut lies in the bin below it.
+    """
+
+    columns: tuple[Name, ...]
+    n_cuts: Integers  # of each axis, or CATEGORIES
+    cuts: Floats  # of all axes, end to end
+
+    @classmethod
+    def of(cls, columns: Sequence[Name], cuts: Sequence[Floats | None]) -> Self:
+        n_cuts = np.array([CATEGORIES if each is None else len(each) for each in cuts], np.int64)
+        joined = np.concatenate([np.empty(0), *(each for each in cuts if each is not None)])
+        return cls(tuple(columns), n_cuts, joined)
+
+    def __len__(self) -> int:
+        return len(self.columns)
+
+    def cuts_of(self, axis: int) -> Floats | None:
+        if self.n_cuts[axis] == CATEGORIES:
+            return None
+        return self.cuts[self._starts[axis] : self._starts[axis + 1]]
+
+    def select(self, chosen: Sequence[int]) -> Self:
+        return self.of([self.columns[at] for at in chosen], [self.cuts_of(at) for at in chosen])
+
+    @cached_property
+    def categorical(self) -> list[int]:
+        return np.flatnonzero(self.n_cuts == CATEGORIES).tolist()
+
+    def read(self, block: Table) -> tuple[Levels, Values]:
+        """The level of each cell. The categories are those of this block."""
+        levels = np.zeros((len(self) + 1, block.n_rows), np.int32)
+        values: list[Sequence[Value]] = [range(count + 1) for count in self.n_cuts.tolist()]
+        for axis in self.categorical:
+            codes, categories = block.column(self.columns[axis]).levels()
+            levels[axis], values[axis] = codes + 1, tuple(categories)
+        names, positions = self._numeric
+        if names:
+            numbers = np.require(block.dense(names), np.float64, ["C", "W"])
+            if _find_bins(numbers, positions, self.cuts, self._starts, levels):
+                block.check_numbers(names, signed=True)
+        return levels, tuple(values)
+
+    def bin_labels(self, axis: int) -> list[str]:
+        """Each bin as an interval, with as many digits as it takes to tell the cuts apart."""
+        cuts = self.cuts[self._starts[axis] : self._starts[axis + 1]].tolist()
+        spellings = ([f"{cut:.{digits}g}" for cut in cuts] for digits in range(6, 18))
+        ends = next(each for each in spellings if len(set(each)) == len(cuts))
+        if not ends:
+            return ["any number"]
+        between = [f"{low} to {high}" for low, high in pairwise(ends)]
+        return [f"up to {ends[0]}", *between, f"above {ends[-1]}"]
+
+    def check(self) -> None:
+        require_array(self.n_cuts, (len(self),), np.int64, signed=True)
+        require(((self.n_cuts >= CATEGORIES) & (self.n_cuts < 2**30)).all(), "a number of cuts")
+        require_array(self.cuts, (self._starts[-1],), signed=True)
+        rises = (np.diff(each) > 0 for each in np.split(self.cuts, self._starts[1:-1]))
+        require(all(each.all() for each in rises), "the order of the cuts")
+
+    @cached_property
+    def _starts(self) -> Integers:
+        return starts_of(np.maximum(self.n_cuts, 0))
+
+    @cached_property
+    def _numeric(self) -> tuple[Sequence[Name], Integers]:
+        """The columns of numbers, and each axis's position among them, or -1."""
+        found: dict[Name, int] = {}
+        positions = [
+            -1 if count == CATEGORIES else found.setdefault(name, len(found))
+            for name, count in zip(self.columns, self.n_cuts.tolist(), strict=True)
+        ]
+        return compact(list(found)), np.array(positions, np.int64)
+
+
+@kernel
+def _find_bins(
+    numbers: Floats, positions: Integers, cuts: Floats, starts: Integers, levels: Levels
+) -> bool:
+    """Returns whether some number is too large to use."""
+    unusual, column = False, np.empty(_ROWS)
+    for begin in range(0, len(numbers), _ROWS):
+        n_rows = min(_ROWS, len(numbers) - begin)
+        for axis in range(len(positions)):
+            if positions[axis] < 0:
+                continue
+            found, own = levels[axis, begin:], cuts[starts[axis] : starts[axis + 1]]
+            for row in range(n_rows):
+                column[row] = numbers[begin + row, positions[axis]]
+                unusual |= abs(column[row]) >= MAX_MAGNITUDE
+            # All rows bisect in step, which leaves no branch to mispredict.
+            left = len(own)
+            while left > 0:
+                half = (left + 1) >> 1
+                for row in range(n_rows):
+                    found[row] += half * (own[np.uint64(found[row] + half - 1)] < column[row])
+                left -= half
+            for row in range(n_rows):
+                found[row] += not np.isnan(column[row])
+    return unusual

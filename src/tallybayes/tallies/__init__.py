@@ -1,0 +1,1 @@
+"""Statistics for each class that add and subtract: all that a model learns."""

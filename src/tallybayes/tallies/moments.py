@@ -1,0 +1,172 @@
+"""The tally of numbers: each class's weight, mean and centred sum of squares, for each column."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from tallybayes._kernel import kernel
+from tallybayes._limits import MAX_MAGNITUDE, check_tally_size
+from tallybayes._record import require_array
+from tallybayes._types import Array, Floats, Integers, Names
+from tallybayes.columns import Labels, SparseRows, Table
+from tallybayes.tallies.base import NeverLearnt, Tally, select, subtract_counts
+
+_ROUNDING = 32 * np.finfo(np.float64).eps
+
+
+@dataclass(frozen=True, eq=False)
+class Moments(Tally):
+    """All four are [classes, columns]. Where the weight is 0, so is the rest."""
+
+    weight: Floats
+    mean: Floats
+    squares: Floats
+    noise: Floats  # how much of `squares` may be rounding, left by forgetting
+
+    @classmethod
+    def of(cls, block: Table, columns: Names, labels: Labels) -> Self:
+        """Sums deviations from each class's first value, so a large mean costs no precision."""
+        check_tally_size(len(labels.classes), len(columns), "columns")
+        numbers = block.numbers(columns)
+        sums = np.zeros((4, len(labels.classes), len(columns)))
+        sums[0] = np.nan
+        if isinstance(numbers, SparseRows):
+            cells = numbers.without_repeats()
+            cells.check_indices()
+            stored = np.zeros(sums.shape[1:])
+            unusual = _sum_sparse(*cells[:3], labels.codes, labels.weights, sums, stored)
+        else:
+            unusual = _sum_dense(numbers, labels.codes, labels.weights, sums)
+        if unusual:
+            block.check_numbers(columns, signed=True)
+        _centre(sums)
+        mean, weight, noise, squares = sums
+        moments = cls(weight, mean, squares, noise)
+        if isinstance(numbers, SparseRows):
+            everywhere = np.broadcast_to(labels.class_weight()[:, None], stored.shape)
+            moments += cls(subtract_counts(everywhere, stored), noise, noise, noise)
+        return moments
+
+    def __add__(self, other: Self) -> Self:
+        weight = self.weight + other.weight
+        share = other.weight / np.where(weight > 0, weight, 1)
+        gap = other.mean - self.mean
+        squares = self.squares + other.squares + gap * gap * (self.weight * share)
+        return type(self)(weight, self.mean + gap * share, squares, self.noise + other.noise)
+
+    def __sub__(self, other: Self) -> Self:
+        weight = subtract_counts(self.weight, other.weight)
+        remains = weight > 0
+        share = other.weight / np.where(remains, weight, np.inf)
+        gap = other.mean - self.mean
+        squares = self.squares - other.squares - gap * gap * (self.weight * share)
+        # The means' rounding reaches the squares too, magnified when most of the weight goes.
+        reach = self.squares + np.sqrt(self.squares * self.weight) * np.abs(self.mean)
+        noise = self.noise + other.noise + _ROUNDING * reach * np.sqrt(1 + share) * (share > 0)
+        if (remains & (squares < -1e4 * noise - 1e-9 * other.squares)).any():
+            raise NeverLearnt
+        squares = np.where(remains & (squares > noise), squares, 0)
+        return type(self)(weight, (self.mean - gap * share) * remains, squares, noise * remains)
+
+    def pooled(self) -> Self:
+        """The moments of all classes together, as one class."""
+        weight = self.weight.sum(axis=0, keepdims=True)
+        # Measured from one class's mean, equal means have no spread at all.
+        origin = np.take_along_axis(self.mean, self.weight.argmax(axis=0, keepdims=True), axis=0)
+        shares = self.weight / np.where(weight > 0, weight, 1)
+        mean = origin + (shares * (self.mean - origin)).sum(axis=0)
+        squares = (self.squares + self.weight * (self.mean - mean) ** 2).sum(axis=0, keepdims=True)
+        return type(self)(weight, mean, squares, self.noise.sum(axis=0, keepdims=True))
+
+    def variance(self, ddof: int = 0) -> Floats:
+        """Zero where there are too few rows to tell."""
+        return self.squares / np.where(self.weight > ddof, self.weight - ddof, np.inf)
+
+    def select_classes(self, chosen: Integers) -> Self:
+        return type(self)(*(select(array, chosen) for array in self.contents().values()))
+
+    def select_columns(self, chosen: Integers) -> Self:
+        return type(self)(*(select(array, chosen, axis=1) for array in self.contents().values()))
+
+    def check(self, n_classes: int, n_columns: int) -> None:
+        for name, array in self.contents().items():
+            require_array(array, (n_classes, n_columns), signed=name == "mean")
+
+
+# The planes of the kernels' `sums`, each [classes, columns].
+_SHIFT, _WEIGHT, _SUM, _SQUARES = range(4)
+
+
+@kernel
+def _sum_dense(numbers: Array, classes: Integers, weights: Floats, sums: Floats) -> bool:
+    n_columns = numbers.shape[1]
+    unshifted = np.full(sums.shape[1], n_columns)
+    complete = np.zeros(sums.shape[1])  # the weight of rows that count in every column
+    unusual = False
+    for row in range(len(numbers)):
+        label, weight = np.uint64(classes[row]), weights[row]
+        size = 0.0
+        for column in range(n_columns):
+            size += abs(np.float64(numbers[row, column]))
+        # Most rows have no gap, which would make `size` NaN, and need no check for each cell.
+        if size < MAX_MAGNITUDE and not unshifted[label]:
+            complete[label] += weight
+            for column in range(n_columns):
+                gap = numbers[row, column] - sums[_SHIFT, label, column]
+                sums[_SUM, label, column] += weight * gap
+                sums[_SQUARES, label, column] += weight * gap * gap
+            continue
+        if unshifted[label] and weight:
+            for column in range(n_columns):
+                if np.isnan(sums[_SHIFT, label, column]) and not np.isnan(numbers[row, column]):
+                    sums[_SHIFT, label, column] = numbers[row, column]
+                    unshifted[label] -= 1
+        for column in range(n_columns):
+            gap = numbers[row, column] - sums[_SHIFT, label, column]
+            unusual |= not abs(numbers[row, column]) < MAX_MAGNITUDE
+            counted, gap = (0.0, 0.0) if np.isnan(gap) else (weight, gap)
+            sums[_WEIGHT, label, column] += counted
+            sums[_SUM, label, column] += weight * gap
+            sums[_SQUARES, label, column] += weight * gap * gap
+    for each in range(len(complete)):
+        for column in range(n_columns):
+            sums[_WEIGHT, each, column] += complete[each]
+    return unusual
+
+
+@kernel
+def _sum_sparse(
+    starts: Integers,
+    indices: Array,
+    data: Array,
+    classes: Integers,
+    weights: Floats,
+    sums: Floats,
+    stored: Floats,
+) -> bool:
+    """Sums the stored cells. What `stored` leaves of a class's weight is zeros."""
+    unusual = False
+    for row in range(len(classes)):
+        label, weight = classes[row], weights[row]
+        for at in range(starts[row], starts[row + 1]):
+            column, number = indices[at], data[at]
+            unusual |= not abs(number) < MAX_MAGNITUDE
+            stored[label, column] += weight
+            if weight and not np.isnan(number):
+                if np.isnan(sums[_SHIFT, label, column]):
+                    sums[_SHIFT, label, column] = number
+                gap = number - sums[_SHIFT, label, column]
+                sums[_WEIGHT, label, column] += weight
+                sums[_SUM, label, column] += weight * gap
+                sums[_SQUARES, label, column] += weight * gap * gap
+    return unusual
+
+
+def _centre(sums: Floats) -> None:
+    """Turn the shifts into means, centre the squares, and clear the sums."""
+    shift, weight, total, squares = sums
+    offset = total / np.where(weight > 0, weight, 1)
+    shift[...] = np.where(weight > 0, shift + offset, 0)
+    np.maximum(squares - total * offset, 0, out=squares)
+    total[...] = 0

@@ -6,9 +6,9 @@ from itertools import chain
 
 import numpy as np
 
-from tallybayes._kernel import kernel
-from tallybayes._types import Floats, Integers, Value
+from tallybayes._types import Integers, Value
 from tallybayes.columns import Batch
+from tallybayes.kernels.folds import draw_cards
 
 WINDOW = 2**16
 _MOST_WAITING = 4  # batches; where rows are so large that these hold no window, it is cut short
@@ -66,17 +66,6 @@ class _Dealer:
         turns = np.append(self._next_turn, self._rows + tops[len(self._next_turn) :])
         self._next_turn, self._rows = turns + counts, self._rows + len(classes)
         deck = self._fold_at(np.arange(len(classes)) + np.repeat(turns - tops, counts))
-        return _drawn(deck, classes, tops, counts, self._random.random(len(classes)))
-
-
-@kernel
-def _drawn(
-    deck: Integers, classes: Integers, tops: Integers, left: Integers, chances: Floats
-) -> Integers:
-    """Each row takes one of the cards that its class has left (Fisher and Yates)."""
-    drawn = np.empty(len(classes), np.int64)
-    for row, label in enumerate(classes):
-        card = tops[label] + int(chances[row] * left[label])
-        left[label] -= 1
-        drawn[row], deck[card] = deck[card], deck[tops[label] + left[label]]
-    return drawn
+        drawn = np.empty(len(classes), np.int64)
+        draw_cards(deck, classes, tops, counts, self._random.random(len(classes)), drawn)
+        return drawn

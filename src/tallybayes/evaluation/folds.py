@@ -8,11 +8,11 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tallybayes._errors import TallybayesError
-from tallybayes._kernel import kernel
 from tallybayes._types import Integers
 from tallybayes.columns import Batch
 from tallybayes.engine import Stream
 from tallybayes.evaluation.dealing import WINDOW, deal
+from tallybayes.kernels.folds import sort_by_group
 
 NEVER_HELD_OUT = -1
 
@@ -96,16 +96,10 @@ class Folds:
 
 def rows_by_fold(folds: Integers) -> dict[int, Integers]:
     """The positions of each fold's rows, in order."""
-    ends = np.cumsum(np.bincount(folds - NEVER_HELD_OUT))
-    parts = np.split(_grouped(folds, ends.copy()), ends[:-1])
-    return {fold: part for fold, part in enumerate(parts, NEVER_HELD_OUT) if len(part)}
-
-
-@kernel
-def _grouped(folds: Integers, ends: Integers) -> Integers:
-    """A counting sort."""
+    groups = folds - NEVER_HELD_OUT
+    sizes = np.bincount(groups)
+    ends = np.cumsum(sizes)
     order = np.empty(len(folds), np.int64)
-    for row in range(len(folds) - 1, -1, -1):
-        ends[folds[row] - NEVER_HELD_OUT] -= 1
-        order[ends[folds[row] - NEVER_HELD_OUT]] = row
-    return order
+    sort_by_group(groups, ends - sizes, order)
+    parts = np.split(order, ends[:-1])
+    return {fold: part for fold, part in enumerate(parts, NEVER_HELD_OUT) if len(part)}

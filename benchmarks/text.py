@@ -1,8 +1,8 @@
-"""Text from raw strings against scikit-learn: speed, accuracy and memory.
+"""Text from raw strings against scikit-learn: speed and memory.
 
-    python benchmarks/text.py DATA [speed] [bigrams] [accuracy] [automatic] [memory]
+    python benchmarks/text.py DATA [speed] [bigrams] [memory]
 
-DATA/text holds NAME.csv.gz, with the columns split, label and text, and peers.csv.
+DATA/text holds NAME.csv.gz, with the columns split, label and text.
 """
 
 import argparse
@@ -14,20 +14,11 @@ import numpy as np
 import polars as pl
 from measure import allocated, duration, machine, print_header, print_row, race
 from sklearn.base import clone
-from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
-from sklearn.metrics import log_loss
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
-from sklearn.svm import LinearSVC
 
 import tallybayes as tb
-
-CORPORA = ("sms", "newsgroups", "reviews", "hotel-zh", "news-zh")
-PEERS = {
-    "counts + MultinomialNB": ["count+MultinomialNB"],
-    "tf-idf + LinearSVC": ["tfidf+LinearSVC"],
-    "fastText": ["fastText", "fastText-lr1"],
-}
 
 
 class Split(NamedTuple):
@@ -66,31 +57,6 @@ def speed(folder, rounds, ngrams=1):
     )
 
 
-def automatic(folder, rounds):
-    train, _ = read(folder, "newsgroups")
-    peer = make_pipeline(TfidfVectorizer(), LinearSVC(random_state=0))
-    jobs = [partial(fit_and_estimate, tb.AutoBayes(n_jobs=jobs), train) for jobs in (1, None)]
-    print_header("newsgroups", "tf-idf + LinearSVC", "AutoBayes", "on one thread")
-    print_race("fit", [partial(peer.fit, *train), *jobs], rounds)
-
-
-def accuracy(folder, rounds):
-    """The peers' figures are read from peers.csv. On Chinese they are those with jieba."""
-    recorded = pl.read_csv(folder / "peers.csv")
-    print_header("Test accuracy", "NaiveBayes", "AutoBayes", "its log-loss", *PEERS)
-    table = []
-    for name in CORPORA:
-        train, test = read(folder, name)
-        naive, auto = tb.NaiveBayes().fit(*train), tb.AutoBayes().fit(*train)
-        loss = log_loss(test.labels, auto.predict_proba(test.texts))
-        peers = dict(recorded.filter(pl.col("corpus") == name).select("peer", "accuracy").rows())
-        segmenter = "jieba+" if name.endswith("-zh") else ""
-        theirs = [max(peers[segmenter + run] for run in runs) for runs in PEERS.values()]
-        table.append([naive.score(*test), auto.score(*test), loss, *theirs])
-        print_row([name, *(f"{figure:.4f}" for figure in table[-1])])
-    print_row(["mean", *(f"{figure:.4f}" for figure in np.mean(table, axis=0))])
-
-
 def memory(folder, rounds):
     """The same documents many times over, so that the vocabulary stays as it is."""
     train, _ = read(folder, "newsgroups")
@@ -105,8 +71,6 @@ def memory(folder, rounds):
 PARTS = {
     "speed": speed,
     "bigrams": partial(speed, ngrams=2),
-    "automatic": automatic,
-    "accuracy": accuracy,
     "memory": memory,
 }
 

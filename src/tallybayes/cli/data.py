@@ -20,9 +20,10 @@ from tallybayes.files.cells import Column
 from tallybayes.files.kinds import Kind
 from tallybayes.files.labelled import LabelledFiles
 from tallybayes.files.model_columns import ModelColumns, request_for
-from tallybayes.files.readers import documents
-from tallybayes.files.readers.formats import Inputs
-from tallybayes.files.readers.part import ReadOptions, counted, match_names
+from tallybayes.files.readers.base import ReadOptions
+from tallybayes.files.readers.formats import documents
+from tallybayes.files.readers.inputs import Inputs
+from tallybayes.files.readers.names import counted, match_names
 from tallybayes.files.table import count_empty_rows
 from tallybayes.files.unlabelled import COPY, open_unlabelled
 from tallybayes.models import Model

@@ -16,7 +16,7 @@ from tallybayes.cli.terminal import printable, say
 from tallybayes.engine import Source
 from tallybayes.files.model_columns import with_typed_labels
 from tallybayes.files.model_file import load, save
-from tallybayes.files.readers.part import counted, fold
+from tallybayes.files.readers.names import counted, fold
 from tallybayes.files.readers.streams import expand
 from tallybayes.models import Model
 

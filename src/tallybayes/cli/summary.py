@@ -9,7 +9,7 @@ from tallybayes._warn import warn
 from tallybayes.cli.terminal import figure, print_table, printable
 from tallybayes.columns import Kind, Table
 from tallybayes.columns.column import Column
-from tallybayes.files.readers.part import counted
+from tallybayes.files.readers.names import counted
 from tallybayes.files.spellings import warn_of_twins
 from tallybayes.models import Model
 

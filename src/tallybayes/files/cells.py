@@ -9,7 +9,7 @@ import polars as pl
 from tallybayes._errors import TallybayesError
 from tallybayes.files.kinds import Kind
 from tallybayes.files.numbers import DecimalMarks, is_missing, readings
-from tallybayes.files.readers.part import Part
+from tallybayes.files.readers.base import Block, Reader
 from tallybayes.files.spellings import KnownWords
 
 
@@ -25,17 +25,16 @@ class Column:
 class Converter:
     """Converts the blocks of one pass over one file."""
 
-    def __init__(self, part: Part, columns: Mapping[str, Column], decimal: str | None) -> None:
+    def __init__(self, part: Reader, columns: Mapping[str, Column], decimal: str | None) -> None:
         """`columns` maps each name in the result to a column under the file's own name."""
         self._part, self._columns = part, columns
         self._marks = DecimalMarks(decimal, part.usual_decimal)
         self._rows_done = 0
-        self._plain: dict[str, pl.DataType] = {}
-        self._as_typed = {c.name for c in columns.values() if c.kind is not Kind.NUMBER}
-        part.plain_numbers = self._plain
+        self._is_tidy = False
 
-    def convert(self, frame: pl.DataFrame) -> pl.DataFrame:
+    def convert(self, block: Block) -> pl.DataFrame:
         """The next block, typed."""
+        frame, self._is_tidy = block
         cells = {series.name: series for series in frame}
         if self._rows_done == 0:
             for column in self._columns.values():
@@ -63,7 +62,7 @@ class Converter:
             return cells
         if column.kind is Kind.TRUTH:
             return self._truths(cells)
-        if self._part.is_tidy and column.kind is Kind.WORD and not column.known:
+        if self._is_tidy and column.kind is Kind.WORD and not column.known:
             return cells
         return _words(cells, column)
 
@@ -76,26 +75,17 @@ class Converter:
                 return numbers
             self._refuse(cells, numbers.is_infinite(), "is not finite. Correct or empty the cell")
             return numbers.fill_nan(None)
-        self._plain.pop(cells.name, None)
         cells = cells.cast(pl.String)
         numbers = cells.cast(pl.Float64, strict=False)
         is_plain = numbers.is_finite()
         if self._marks.of(cells.name) != ".":
             is_plain &= ~cells.str.contains(".", literal=True)
         if is_plain.sum() + cells.null_count() == len(cells):
-            self._expect_plain(cells)
             return numbers
         if not is_plain.any() and cells.str.contains(r"(?i)^\s*(true|false)\s*$").any():
             return self._truths(cells).cast(pl.Float64)
         rows = (~is_plain.fill_null(False) & cells.is_not_null()).arg_true()
         return numbers.scatter(rows, self._written_numbers(cells, rows))
-
-    def _expect_plain(self, cells: pl.Series) -> None:
-        """Let the reader parse the column's next block itself."""
-        if cells.name not in self._as_typed:
-            is_whole = cells.cast(pl.Int64, strict=False).null_count() == cells.null_count()
-            if is_whole or self._marks.of(cells.name) == ".":
-                self._plain[cells.name] = pl.Int64() if is_whole else pl.Float64()
 
     def _written_numbers(self, cells: pl.Series, rows: pl.Series) -> pl.Series:
         """The values of those `rows` of a column that are not plainly numbers."""

@@ -14,9 +14,10 @@ from tallybayes.columns import as_column
 from tallybayes.files.cells import Column
 from tallybayes.files.kinds import Kind
 from tallybayes.files.numbers import readings
-from tallybayes.files.readers import documents
-from tallybayes.files.readers.formats import Inputs
-from tallybayes.files.readers.part import Part, counted, fold, listed, match_names
+from tallybayes.files.readers.base import Reader
+from tallybayes.files.readers.formats import documents
+from tallybayes.files.readers.inputs import Inputs
+from tallybayes.files.readers.names import counted, fold, listed, match_names
 from tallybayes.files.spellings import warn_of_twins
 from tallybayes.files.table import FileTable, count_empty_rows, find_columns
 
@@ -47,7 +48,7 @@ class LabelledFiles:
         named = [column.name for column in (*roles, *given) if column.kind]
         text = given[0].name if len(given) == 1 and ignored is None else documents.TEXT
         every_column = ignored is not None or not all(column.kind for column in given)
-        parts = inputs.parts(named, every_column, ["", text, target.name])
+        parts = inputs.readers(named, every_column, ["", text, target.name])
         if ignored is None:
             present = match_names([column.name for column in given], parts[0].columns)
             features = [column for column in given if column.kind or column.name in present]
@@ -130,7 +131,7 @@ class LabelledFiles:
 
 
 def _features(
-    parts: Sequence[Part],
+    parts: Sequence[Reader],
     roles: Sequence[Column],
     given: Sequence[Column],
     ignored: Collection[str],

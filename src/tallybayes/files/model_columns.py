@@ -16,7 +16,7 @@ from tallybayes.columns.values import ordered, parse
 from tallybayes.families.base import Family
 from tallybayes.files.cells import Column
 from tallybayes.files.kinds import Kind
-from tallybayes.files.readers import documents
+from tallybayes.files.readers.formats import documents
 from tallybayes.files.spellings import KnownWords
 from tallybayes.models import Model
 

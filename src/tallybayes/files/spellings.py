@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Collection, Iterable
 
 from tallybayes._warn import warn
-from tallybayes.files.readers.part import listed, tidy
+from tallybayes.files.readers.names import listed, tidy
 
 
 def loosely(word: str) -> str:

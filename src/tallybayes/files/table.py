@@ -8,7 +8,8 @@ import polars as pl
 from tallybayes._errors import TallybayesError, suggest
 from tallybayes.files.cells import Column, Converter
 from tallybayes.files.kinds import Kind, settle, values_of
-from tallybayes.files.readers.part import Part, listed, match_names
+from tallybayes.files.readers.base import Reader
+from tallybayes.files.readers.names import listed, match_names
 
 _SAMPLE_VALUES = 5000
 _OPEN_KINDS = (None, Kind.CATEGORY)
@@ -18,7 +19,7 @@ class FileTable:
     """`columns` maps each name in the result to a column of the files. Kinds are settled here."""
 
     def __init__(
-        self, parts: Sequence[Part], columns: Mapping[str, Column], decimal: str | None
+        self, parts: Sequence[Reader], columns: Mapping[str, Column], decimal: str | None
     ) -> None:
         self.parts, self._decimal = parts, decimal
         self._current = self._rows_before = 0
@@ -53,9 +54,10 @@ class FileTable:
             converter = Converter(part, columns, self._decimal)
             names = list(dict.fromkeys(column.name for column in columns.values()))
             self._rows_before = 0
-            for frame in part.frames(names):
-                yield converter.convert(frame)
-                self._rows_before += frame.height
+            as_typed = {c.name for c in columns.values() if c.kind is not Kind.NUMBER}
+            for block in part.blocks(names, numbers=set(names) - as_typed):
+                yield converter.convert(block)
+                self._rows_before += block.cells.height
 
     def place_of(self, index: int) -> str:
         """The file and row of a position in the latest frame."""
@@ -71,8 +73,7 @@ class FileTable:
         samples: dict[str, pl.Series] = {}
         rows = 0
         for part, spellings in zip(self.parts, self._spellings, strict=True):
-            part.plain_numbers = {}
-            for frame in part.frames([spellings[name] for name in names]) if names else ():
+            for frame, _ in part.blocks([spellings[name] for name in names]) if names else ():
                 for name, cells in zip(names, frame, strict=True):
                     if name not in samples or rows < _SAMPLE_VALUES:
                         _add_sample(samples, name, values_of(cells, _SAMPLE_VALUES))
@@ -89,7 +90,7 @@ def _add_sample(samples: dict[str, pl.Series], name: str, values: pl.Series) -> 
         samples[name] = values
 
 
-def find_columns(part: Part, names: Sequence[str]) -> dict[str, str]:
+def find_columns(part: Reader, names: Sequence[str]) -> dict[str, str]:
     """The file's own spelling of each name. An absent column is an error."""
     spellings = match_names(names, part.columns)
     if absent := [name for name in names if name not in spellings]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tallybayes._errors import TallybayesError
 from tallybayes.files.cells import Column
 from tallybayes.files.kinds import Kind
-from tallybayes.files.readers.formats import Inputs
+from tallybayes.files.readers.inputs import Inputs
 from tallybayes.files.table import FileTable
 
 # No file's column has such a name, so a copy never hides the column that a model reads.
@@ -28,7 +28,7 @@ def open_unlabelled(inputs: Inputs, columns: Sequence[Column], keep: Sequence[st
             "Name the table's file, or give a glob such as 'folder/*.csv'."
         )
     else:
-        parts, copies = inputs.parts([*names, *keep], False, []), {}
+        parts, copies = inputs.readers([*names, *keep], False, []), {}
     copies |= {COPY + name: Column(name, Kind.TEXT) for name in keep}
     read = {column.name: column for column in columns}
     return FileTable(parts, read | copies, inputs.options.decimal)

@@ -1,1 +1,1 @@
-"""From bytes to cells: a reader for each format."""
+"""From bytes to cells. `inputs` chooses among the `formats`, each of which is a `Reader`."""

@@ -33,7 +33,7 @@ _UNPACKERS: dict[bytes | tuple[bytes, ...], Callable[[IO[bytes]], Any]] = {
 _DAMAGE = (EOFError, gzip.BadGzipFile, zlib.error, lzma.LZMAError, zstd.ZstdError)
 
 
-class Stream:
+class ByteStream:
     """A file that can be opened again and again."""
 
     def __init__(self, name: str) -> None:
@@ -89,7 +89,7 @@ class Stream:
         return next(self.text(encoding, BLOCK_BYTES), b"")
 
 
-class Pipe(Stream):
+class PipeStream(ByteStream):
     """Input that flows by only once. What has been read is kept in a file for the next pass."""
 
     def __init__(self, name: str, source: IO[bytes], cleanup: ExitStack) -> None:
@@ -130,7 +130,7 @@ class Pipe(Stream):
 
 
 class _Replay(io.RawIOBase):
-    def __init__(self, pipe: Pipe) -> None:
+    def __init__(self, pipe: PipeStream) -> None:
         self._pipe = pipe
         self._position = 0
 
@@ -156,13 +156,13 @@ def _rest_of_line(file: IO[bytes], ahead: int) -> int:
     return rest
 
 
-def open_stream(name: str, cleanup: ExitStack) -> Stream:
+def open_stream(name: str, cleanup: ExitStack) -> ByteStream:
     """A file, a named pipe, or `-` for standard input."""
     if name == "-":
-        return Pipe("standard input", sys.stdin.buffer, cleanup)
+        return PipeStream("standard input", sys.stdin.buffer, cleanup)
     if Path(name).is_file():
-        return Stream(name)
-    return Pipe(name, cleanup.enter_context(Path(name).open("rb")), cleanup)
+        return ByteStream(name)
+    return PipeStream(name, cleanup.enter_context(Path(name).open("rb")), cleanup)
 
 
 def expand(pattern: str) -> list[str]:

@@ -13,7 +13,7 @@ from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_RECORD_BYTES
 from tallybayes._types import Array
 from tallybayes._warn import warn
-from tallybayes.files.readers.part import too_many_cells
+from tallybayes.files.readers.header import too_many_cells
 from tallybayes.files.readers.streams import too_long
 
 _QUOTE, _LINE_FEED, _SPACE, _TAB = b'"\n \t'

@@ -7,27 +7,26 @@ import fastexcel
 import polars as pl
 
 from tallybayes._errors import TallybayesError, suggest
-from tallybayes.files.readers.part import (
+from tallybayes.files.readers.base import Block, Reader, ReadOptions
+from tallybayes.files.readers.header import (
     HEAD_ROWS,
-    Part,
-    ReadOptions,
     find_header,
-    listed,
     name_columns,
     names_found,
     too_many_cells,
 )
-from tallybayes.files.readers.streams import Stream
+from tallybayes.files.readers.names import listed
+from tallybayes.files.readers.streams import ByteStream
 
 _BLOCK_ROWS = 50_000
 
 
-class Workbook(Part):
+class WorkbookReader(Reader):
     """The sheet that is asked for, or else the one that has the expected columns."""
 
     usual_decimal = None
 
-    def __init__(self, stream: Stream, options: ReadOptions, expected: Collection[str]) -> None:
+    def __init__(self, stream: ByteStream, options: ReadOptions, expected: Collection[str]) -> None:
         self.name, self._rows_done = stream.name, 0
         try:
             book = fastexcel.read_excel(stream.local_path().read_bytes())
@@ -51,11 +50,11 @@ class Workbook(Part):
     def share_read(self) -> float:
         return self._rows_done / max(self._table.height, 1)
 
-    def frames(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+    def blocks(self, columns: Sequence[str], numbers: Collection[str] = ()) -> Iterator[Block]:
         self._rows_done = 0
         for frame in self._table[list(columns)].iter_slices(_BLOCK_ROWS):
             self._rows_done += frame.height
-            yield frame
+            yield Block(frame)
 
     def _choose_sheet(
         self, book: fastexcel.ExcelReader, asked: str | None, expected: Collection[str]

@@ -9,27 +9,20 @@ import polars as pl
 
 from tallybayes._limits import MAX_RECORD_BYTES
 from tallybayes.files.readers import streams
-from tallybayes.files.readers.csv_blocks import BlockParser, read_rows
-from tallybayes.files.readers.part import (
-    HEAD_ROWS,
-    Part,
-    ReadOptions,
-    check_width,
-    find_header,
-    name_columns,
-    names_found,
-)
+from tallybayes.files.readers.base import Block, Reader, ReadOptions, check_width
+from tallybayes.files.readers.formats.csv_blocks import BlockParser, read_rows
+from tallybayes.files.readers.header import HEAD_ROWS, find_header, name_columns, names_found
 
 _SEPARATORS = ",;\t|"
 _HEAD_BYTES = 1 << 18
 _EXCEL_HINT = re.compile(r'"?sep=([\t -~])"?[,;\t]*\n?')
 
 
-class Delimited(Part):
+class CsvReader(Reader):
     """A table as text. The `expected` names help to find its header."""
 
     def __init__(
-        self, stream: streams.Stream, options: ReadOptions, expected: Collection[str]
+        self, stream: streams.ByteStream, options: ReadOptions, expected: Collection[str]
     ) -> None:
         self.name, self._stream, self._encoding = stream.name, stream, options.encoding
         lines = self._head()
@@ -52,13 +45,14 @@ class Delimited(Part):
     def share_read(self) -> float | None:
         return self._stream.share_read()
 
-    def frames(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
-        for frame in self._blocks():
+    def blocks(self, columns: Sequence[str], numbers: Collection[str] = ()) -> Iterator[Block]:
+        for frame, is_tidy in self._blocks(numbers):
             if frame.height:
                 cells = frame.get_columns()
-                yield pl.DataFrame({name: cells[self._positions[name]] for name in columns})
+                chosen = {name: cells[self._positions[name]] for name in columns}
+                yield Block(pl.DataFrame(chosen), is_tidy)
 
-    def _blocks(self) -> Iterator[pl.DataFrame]:
+    def _blocks(self, numbers: Collection[str]) -> Iterator[Block]:
         width = max(self._positions.values()) + 1
         parser = BlockParser(self.name, self._separator, width, self._padded_width)
         # Each column of a block costs a fixed time, so wide tables get longer blocks.
@@ -69,12 +63,8 @@ class Delimited(Part):
                 *above, piece = piece.split(b"\n", skip)
                 skip -= len(above)
             if not skip:
-                numbers = {self._positions[name]: t for name, t in self.plain_numbers.items()}
-                frame = parser.feed(piece, numbers)
-                self.is_tidy = parser.is_tidy
-                yield frame
-        self.is_tidy = False
-        yield parser.finish()
+                yield Block(parser.feed(piece, {}), parser.is_tidy)
+        yield Block(parser.finish())
 
     def _head(self) -> list[str]:
         """The first lines, of which the last may be cut short."""

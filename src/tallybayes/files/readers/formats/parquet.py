@@ -1,23 +1,23 @@
 """Parquet files, whose columns keep the types that the file records."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
 import polars as pl
 
 from tallybayes._errors import TallybayesError
-from tallybayes.files.readers.part import Part, check_width
-from tallybayes.files.readers.streams import Stream
+from tallybayes.files.readers.base import Block, Reader, check_width
+from tallybayes.files.readers.streams import ByteStream
 
 _BLOCK_CELLS = 1 << 20
 
 
-class Parquet(Part):
+class ParquetReader(Reader):
     """One Parquet file."""
 
     records_types = True
 
-    def __init__(self, stream: Stream) -> None:
+    def __init__(self, stream: ByteStream) -> None:
         self.name, self._path = stream.name, stream.local_path()
         with self._reading() as scan:
             names = scan.collect_schema().names()
@@ -29,7 +29,7 @@ class Parquet(Part):
     def share_read(self) -> float:
         return self._rows_done / max(self._rows, 1)
 
-    def frames(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+    def blocks(self, columns: Sequence[str], numbers: Collection[str] = ()) -> Iterator[Block]:
         self._rows_done = 0
         rows = min(max(_BLOCK_CELLS // max(len(columns), 1), 1000), 50_000)
         with self._reading() as scan:
@@ -37,7 +37,7 @@ class Parquet(Part):
                 chunk_size=rows
             ):
                 self._rows_done += frame.height
-                yield frame
+                yield Block(frame)
 
     @contextmanager
     def _reading(self) -> Iterator[pl.LazyFrame]:

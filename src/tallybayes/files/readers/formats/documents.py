@@ -1,7 +1,7 @@
 """Documents as a table: a row for each file, with its name, its text and its folder's name."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -10,8 +10,9 @@ from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_RECORD_BYTES
 from tallybayes._warn import warn
 from tallybayes.files.readers import streams
+from tallybayes.files.readers.base import Block, Reader
 from tallybayes.files.readers.decoding import guess_encoding, is_ascii, undecodable
-from tallybayes.files.readers.part import Part, counted, listed
+from tallybayes.files.readers.names import counted, listed
 
 TEXT, LABEL = "text", "label"
 _BLOCK_DOCUMENTS = 10_000
@@ -26,13 +27,13 @@ _BINARY_STARTS = (
 )
 
 
-class Documents(Part):
+class DocumentReader(Reader):
     """Files given one by one, or found in a folder. Binary files are skipped and counted."""
 
     def __init__(
         self,
         name: str,
-        files: Sequence[tuple[streams.Stream, str | None]],
+        files: Sequence[tuple[streams.ByteStream, str | None]],
         encoding: str | None,
         columns: Sequence[str],
     ) -> None:
@@ -43,7 +44,7 @@ class Documents(Part):
     def share_read(self) -> float:
         return self._files_done / max(len(self._files), 1)
 
-    def frames(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+    def blocks(self, columns: Sequence[str], numbers: Collection[str] = ()) -> Iterator[Block]:
         schema = dict.fromkeys(self.columns, pl.String)
         rows: list[tuple[str | None, ...]] = []
         size = 0
@@ -51,10 +52,10 @@ class Documents(Part):
             rows.append(row)
             size += len(row[1])
             if size >= streams.BLOCK_BYTES or len(rows) >= _BLOCK_DOCUMENTS:
-                yield pl.DataFrame(rows, schema=schema, orient="row")[list(columns)]
+                yield Block(pl.DataFrame(rows, schema=schema, orient="row")[list(columns)])
                 rows, size = [], 0
         if rows:
-            yield pl.DataFrame(rows, schema=schema, orient="row")[list(columns)]
+            yield Block(pl.DataFrame(rows, schema=schema, orient="row")[list(columns)])
 
     def _rows(self) -> Iterator[tuple[str, str, str | None]]:
         by_encoding: dict[str | None, list[str]] = {}
@@ -88,9 +89,9 @@ class Documents(Part):
         return guess and (self._encoding or guess)
 
 
-def files_in(folder: str, labelled: bool) -> list[tuple[streams.Stream, str | None]]:
+def files_in(folder: str, labelled: bool) -> list[tuple[streams.ByteStream, str | None]]:
     """The files below a folder, in order, each with the name of the subfolder that holds it."""
-    files: list[tuple[streams.Stream, str | None]] = []
+    files: list[tuple[streams.ByteStream, str | None]] = []
     hidden: list[str] = []
     loose: list[str] = []
     for path in _walk(Path(folder), hidden, set()):
@@ -98,7 +99,7 @@ def files_in(folder: str, labelled: bool) -> list[tuple[streams.Stream, str | No
         if labelled and not below:
             loose.append(top)
         else:
-            files.append((streams.Stream(str(path)), _printable(top) if below else None))
+            files.append((streams.ByteStream(str(path)), _printable(top) if below else None))
     if not files:
         remedy = "Put each class in a subfolder of its own; for tables, give a glob such as"
         example = repr(str(Path(folder, "*.csv")))
@@ -126,7 +127,7 @@ def _walk(folder: Path, hidden: list[str], above: set[Path]) -> Iterator[Path]:
             yield path
 
 
-def _content(stream: streams.Stream) -> bytes:
+def _content(stream: streams.ByteStream) -> bytes:
     pieces, size = [], 0
     for piece in stream.chunks(1 << 18):
         pieces.append(piece)

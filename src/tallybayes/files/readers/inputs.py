@@ -6,12 +6,13 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from tallybayes._errors import TallybayesError
-from tallybayes.files.readers.delimited import Delimited
-from tallybayes.files.readers.documents import Documents, files_in
-from tallybayes.files.readers.json_lines import JsonLines
-from tallybayes.files.readers.parquet import Parquet
-from tallybayes.files.readers.part import Part, ReadOptions, fold
-from tallybayes.files.readers.streams import Pipe, Stream, expand, open_stream
+from tallybayes.files.readers.base import Reader, ReadOptions
+from tallybayes.files.readers.formats.delimited import CsvReader
+from tallybayes.files.readers.formats.documents import DocumentReader, files_in
+from tallybayes.files.readers.formats.json_lines import JsonLinesReader
+from tallybayes.files.readers.formats.parquet import ParquetReader
+from tallybayes.files.readers.names import fold
+from tallybayes.files.readers.streams import ByteStream, PipeStream, expand, open_stream
 
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls", ".ods"}
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -37,25 +38,27 @@ class Inputs:
 
     def has_pipe(self) -> bool:
         """Whether any is a pipe, for which reading may wait without end."""
-        return any(isinstance(item, Pipe) for item in self._items)
+        return any(isinstance(item, PipeStream) for item in self._items)
 
     def are_documents(self, column: str) -> bool:
         """Whether these are documents for a model of one text column, rather than tables."""
         return all(isinstance(item, str) or self._is_document(item, column) for item in self._items)
 
-    def documents(self, columns: Sequence[str]) -> Part:
-        """All as one run of unlabelled documents. `columns` is as for `Documents`."""
-        files: list[tuple[Stream, str | None]] = []
+    def documents(self, columns: Sequence[str]) -> Reader:
+        """All as one run of unlabelled documents. `columns` is as for `DocumentReader`."""
+        files: list[tuple[ByteStream, str | None]] = []
         for item in self._items:
             files += files_in(item, labelled=False) if isinstance(item, str) else [(item, None)]
-        return Documents("the documents", files, self.options.encoding, columns)
+        return DocumentReader("the documents", files, self.options.encoding, columns)
 
-    def parts(
+    def readers(
         self, needed: Collection[str], every_column: bool, document_columns: Sequence[str]
-    ) -> list[Part]:
+    ) -> list[Reader]:
         """Each as a table; a folder has a subfolder for each class."""
         return [
-            Documents(item, files_in(item, labelled=True), self.options.encoding, document_columns)
+            DocumentReader(
+                item, files_in(item, labelled=True), self.options.encoding, document_columns
+            )
             if isinstance(item, str)
             else self._table(item, needed, every_column)
             for item in self._items
@@ -64,25 +67,25 @@ class Inputs:
     def last_pass(self) -> None:
         """Promise that the data is read only once more, so that a pipe need not be spooled."""
         for item in self._items:
-            if isinstance(item, Stream):
+            if isinstance(item, ByteStream):
                 item.last_pass()
 
-    def _table(self, stream: Stream, needed: Collection[str], every_column: bool) -> Part:
+    def _table(self, stream: ByteStream, needed: Collection[str], every_column: bool) -> Reader:
         start = next(stream.chunks(8), b"")
         if start.startswith(b"PAR1"):
-            return Parquet(stream)
+            return ParquetReader(stream)
         if start.startswith(_WORKBOOK_STARTS):
-            from tallybayes.files.readers.workbook import Workbook
+            from tallybayes.files.readers.formats.workbook import WorkbookReader
 
-            return Workbook(stream, self.options, needed)
+            return WorkbookReader(stream, self.options, needed)
         if (
             _JSON_START.match(stream.start(self.options.encoding))
             or ".jsonl" in stream.name.lower()[-10:]
         ):
-            return JsonLines(stream, self.options, None if every_column else needed)
-        return Delimited(stream, self.options, needed)
+            return JsonLinesReader(stream, self.options, None if every_column else needed)
+        return CsvReader(stream, self.options, needed)
 
-    def _is_document(self, stream: Stream, column: str) -> bool:
+    def _is_document(self, stream: ByteStream, column: str) -> bool:
         if stream.size is not None:
             return _TABLE_SUFFIXES.isdisjoint(Path(stream.name.lower()).suffixes[-2:])
         # A pipe has no name to go by: it is a table if its first line names the column.

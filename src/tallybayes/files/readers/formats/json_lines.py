@@ -9,17 +9,18 @@ import polars as pl
 from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_RECORD_BYTES
 from tallybayes.files.readers import streams
-from tallybayes.files.readers.part import Part, ReadOptions, check_width, match_names
+from tallybayes.files.readers.base import Block, Reader, ReadOptions, check_width
+from tallybayes.files.readers.names import match_names
 
 
-class JsonLines(Part):
+class JsonLinesReader(Reader):
     """A key may first appear on any line, so keys are sought until all `needed` are found.
 
     With `needed` None, every key counts, and the search takes a pass of its own.
     """
 
     def __init__(
-        self, stream: streams.Stream, options: ReadOptions, needed: Collection[str] | None
+        self, stream: streams.ByteStream, options: ReadOptions, needed: Collection[str] | None
     ) -> None:
         self.name, self._stream, self._encoding = stream.name, stream, options.encoding
         keys: dict[str, None] = {}
@@ -33,15 +34,15 @@ class JsonLines(Part):
     def share_read(self) -> float | None:
         return self._stream.share_read()
 
-    def frames(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+    def blocks(self, columns: Sequence[str], numbers: Collection[str] = ()) -> Iterator[Block]:
         schema = dict.fromkeys(columns, pl.String)
         for block, lines_done in self._blocks():
             try:
-                yield pl.read_ndjson(block, schema=schema)
+                yield Block(pl.read_ndjson(block, schema=schema))
             except pl.exceptions.PolarsError:
                 records = self._records(block, lines_done)
                 rows = [[_as_typed(record.get(name)) for name in columns] for record in records]
-                yield pl.DataFrame(rows, schema=schema, orient="row")
+                yield Block(pl.DataFrame(rows, schema=schema, orient="row"))
 
     def _blocks(self) -> Iterator[tuple[bytes, int]]:
         """Runs of whole lines, each with the number of lines before it."""

@@ -59,19 +59,19 @@ def triples(n_columns: int, pairs: Integers, strengths: Floats) -> Integers:
     return np.array(sorted(found), np.int64).reshape(-1, 3)
 
 
-def real(gains: Floats, n_possible: int) -> int:
+def count_significant(gains: Floats, n_possible: int) -> int:
     """How many of the best gains are more than chance gives, by Benjamini and Hochberg's rule."""
     bars = _by_chance(np.arange(1, len(gains) + 1), n_possible)
     return int(np.flatnonzero(-np.sort(-gains) > bars).max(initial=-1)) + 1
 
 
-def prices(gains: Floats, n_possible: int) -> Floats:
+def l1_penalties(gains: Floats, n_possible: int) -> Floats:
     """What each term pays for a unit of weight. This is what keeps the model from believing noise.
 
     A doubtful term pays what chance alone might have gained it. That is much where few of many
-    terms are real, and little where most are. The price fades as a term's gain passes it.
+    terms are real, and little where most are. The penalty fades as a term's gain passes it.
     """
-    bar = _by_chance(np.array(max(real(gains, n_possible), 1)), n_possible)
+    bar = _by_chance(np.array(max(count_significant(gains, n_possible), 1)), n_possible)
     return bar * bar / np.maximum(gains, bar)
 
 

@@ -18,7 +18,7 @@ _WORTH_THREADS = 8  # pieces
 _PIECE = 2_000_000  # of work, for a thread at a time: one for each row, and ten for each cell
 
 
-class Judged(NamedTuple):
+class ScoredTables(NamedTuple):
     """Tables, each at its best width."""
 
     tables: Array
@@ -26,11 +26,11 @@ class Judged(NamedTuple):
     gains: Array  # in log-likelihood, over the simpler estimate
     likelihoods: Array
 
-    def take(self, chosen: Array) -> "Judged":
-        return Judged(*(each[chosen] for each in self))
+    def take(self, chosen: Array) -> "ScoredTables":
+        return ScoredTables(*(each[chosen] for each in self))
 
 
-class Judge:
+class TableScorer:
     """Counts tables over a sample's axes, and scores each row as if it had not been counted."""
 
     def __init__(self, sample: LevelSample, rows: slice | Integers, n_jobs: int | None) -> None:
@@ -40,8 +40,8 @@ class Judge:
         self._margins = Margins.of(grid, counts, self.is_numeric)
         self.class_weight = self._margins.class_weight
 
-    def judged(self, tables: Integers, widths: Sequence[float]) -> Judged:
-        def judge(piece: slice) -> Floats:
+    def scored(self, tables: Integers, widths: Sequence[float]) -> ScoredTables:
+        def score(piece: slice) -> Floats:
             grid, counts = self.sample.count(tables[piece])
             fits = np.full((len(widths), len(grid.tables), 2), -np.inf)
             has_bins = np.append(self.is_numeric, False)[grid.tables].any(axis=1)
@@ -52,10 +52,12 @@ class Judge:
                 fits[at, chosen] = found
             return fits
 
-        fits = np.concatenate(list(self._in_pieces(judge, tables)), axis=1)
+        fits = np.concatenate(list(self._in_pieces(score, tables)), axis=1)
         fits = fits.round(7)  # so that the order of the rows breaks no tie
         best = fits[:, :, 0].argmax(axis=0)
-        return Judged(tables, np.array(widths, float)[best], *fits[best, np.arange(len(best))].T)
+        return ScoredTables(
+            tables, np.array(widths, float)[best], *fits[best, np.arange(len(best))].T
+        )
 
     def evidence(self, tables: Integers, widths: Floats) -> Iterator[Singles]:
         """For each table, as a `Weighting` holds it."""
@@ -79,15 +81,17 @@ class Judge:
     def cells(self, tables: Integers) -> Integers:
         return self.sample.sizes[tables].prod(axis=1) * len(self.class_weight)
 
-    def coarsened(self, columns: Integers) -> tuple["Judge", Integers, Integers]:
+    def coarsened(self, columns: Integers) -> tuple["TableScorer", Integers, Integers]:
         """With axes of fewer bins too; then each column's axis for pairs, and that for triples."""
         numeric = self.is_numeric[columns]
         fine = self.sample.select(columns[numeric].tolist())
         even = fine.coarsened(lambda counts: even_ends(counts.sum(axis=1), _PAIR_BINS))
-        judge = Judge(self.sample.beside(even, fine.coarsened(class_ends)), self.rows, self._n_jobs)
+        scorer = TableScorer(
+            self.sample.beside(even, fine.coarsened(class_ends)), self.rows, self._n_jobs
+        )
         added = len(self.sample.axes) + np.cumsum(numeric) - 1
         for_triples = np.where(numeric, added + numeric.sum(), columns)
-        return judge, np.where(numeric, added, columns), for_triples
+        return scorer, np.where(numeric, added, columns), for_triples
 
     def _in_pieces(self, job: Callable[[slice], Array], tables: Integers) -> Iterator[Array]:
         work = np.cumsum(10 * self.cells(tables) + len(self.sample.labels.codes)) // _PIECE

@@ -22,7 +22,7 @@ _TOLERANCE, _ROUGH_TOLERANCE = 3e-4, 0.1  # a last step gains this share of the 
 
 
 class Weighting:
-    """Minimises the summed log-loss + Σ (ridge w² / 2 + price w), over weights w >= 0.
+    """Minimises the summed log-loss + Σ (ridge w² / 2 + penalty w), over weights w >= 0.
 
     Evidence is held as [terms, other classes, rows]: for each class but the row's own, less that
     for the row's own.
@@ -38,7 +38,7 @@ class Weighting:
         self._basis = np.eye(n_classes) if n_classes <= _MOST_BIASES else log_shares[None]
         self._n_biases = len(self._basis)
         self._evidence = np.empty((self._n_biases + most_terms, *self._others.shape), np.float32)
-        self._weights, self._prices, self._ridges = np.zeros((3, 0))
+        self._weights, self._penalties, self._ridges = np.zeros((3, 0))
         evidence = (bias[self._others] - bias[classes] for bias in self._basis)
         self.add(evidence, np.zeros(self._n_biases), _LEAST_RIDGE)
 
@@ -55,13 +55,13 @@ class Weighting:
     def biases(self) -> Floats:
         return self._weights[: self._n_biases] @ self._basis
 
-    def add(self, evidence: Iterable[Any], prices: Floats, ridge: float = 1.0) -> None:
+    def add(self, evidence: Iterable[Any], penalties: Floats, ridge: float = 1.0) -> None:
         """New terms, of weight 0."""
         for at, own in enumerate(evidence, len(self._weights)):
             self._evidence[at] = own
-        self._weights = np.append(self._weights, np.zeros(len(prices)))
-        self._prices = np.append(self._prices, prices)
-        self._ridges = np.append(self._ridges, np.full(len(prices), ridge))
+        self._weights = np.append(self._weights, np.zeros(len(penalties)))
+        self._penalties = np.append(self._penalties, penalties)
+        self._ridges = np.append(self._ridges, np.full(len(penalties), ridge))
 
     def add_scores(self, scores: Array) -> None:
         """New terms of any scale, as [terms, rows, classes], each with a ridge to suit its own."""
@@ -69,7 +69,7 @@ class Weighting:
         for own in scores:
             evidence = own[rows, self._others] - own[rows, self._classes]
             size = np.average(np.mean(evidence**2, axis=0, dtype=float), weights=self._row_weights)
-            # The negative price leaves the term some weight where the rows say nothing.
+            # The negative penalty leaves the term some weight where the rows say nothing.
             self.add(
                 [evidence],
                 np.full(1, -_LEAST_RIDGE / len(scores) ** 2),
@@ -87,7 +87,7 @@ class Weighting:
         is_bias = np.arange(len(self._weights)) < self._n_biases
         loss, rivals = self._loss(self._weights)
         for _ in range(_MOST_STEPS):
-            slopes = self._prices + self._ridges * self._weights
+            slopes = self._penalties + self._ridges * self._weights
             _add_slopes(self._evidence, rivals * self._row_weights, slopes)
             free = self._free_terms(slopes, is_bias)
             curvature = self._curvature(free, rivals) + np.diag(self._ridges[free])
@@ -112,17 +112,19 @@ class Weighting:
         scores -= best
         odds = np.exp(np.maximum(scores, -40, out=scores), out=scores)
         totals = odds.sum(axis=0) + np.exp(-best)
-        penalty = (self._prices + self._ridges * weights / 2) @ weights
+        penalty = (self._penalties + self._ridges * weights / 2) @ weights
         odds /= totals
         return ((best + np.log(totals)) * self._row_weights).sum() + penalty, odds
 
     def _free_terms(self, slopes: Floats, is_bias: Array) -> Integers:
         """Those that have a weight, and those that most want one."""
         free = is_bias | (self._weights > 0)
-        wish = np.where(free, 0, np.minimum(slopes, 0))
-        if (wish < 0).sum() > _MOST_NEW_TERMS:
-            wish[wish > np.partition(wish, _MOST_NEW_TERMS)[_MOST_NEW_TERMS] * (1 - 1e-9)] = 0
-        return np.flatnonzero(free | (wish < 0))
+        descents = np.where(free, 0, np.minimum(slopes, 0))
+        if (descents < 0).sum() > _MOST_NEW_TERMS:
+            descents[
+                descents > np.partition(descents, _MOST_NEW_TERMS)[_MOST_NEW_TERMS] * (1 - 1e-9)
+            ] = 0
+        return np.flatnonzero(free | (descents < 0))
 
     def _curvature(self, free: Integers, rivals: Floats) -> Floats:
         """The Hessian of the log-loss, from its square root, a few rows at a time."""

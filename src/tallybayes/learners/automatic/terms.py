@@ -1,0 +1,76 @@
+"""How a group of columns that keeps a family of its own takes part in AutoBayes."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tallybayes._types import Array, Floats, Integers
+from tallybayes.engine import Source, add_up
+from tallybayes.families.base import Family
+from tallybayes.families.structured.scaled import Scaled
+from tallybayes.learners.automatic.holdout import Holdout, labels_at
+from tallybayes.models.plan import Group
+from tallybayes.models.settings import Settings
+
+_MOST_EVIDENCE = 1e3  # stands in for the infinite evidence of an impossible value
+
+
+@dataclass(frozen=True)
+class GroupTerms(ABC):
+    """Offers left-out evidence, and takes the weights that were fitted to it.
+
+    The family that it then gives is tallied like any other, by `Ledger.of`.
+    """
+
+    group: Group
+    holdout: Holdout
+    source: Source
+
+    @property
+    @abstractmethod
+    def n_terms(self) -> int: ...
+
+    @property
+    def most_rows(self) -> int:
+        """How many rows are enough to fit these weights, if the model has no table to fit."""
+        return self.holdout.n_rows
+
+    @abstractmethod
+    def left_out_evidence(self, rows: Integers) -> Array:
+        """[terms, rows, classes], for some rows of the holdout. There are two classes or more."""
+
+    @abstractmethod
+    def weighted(self, weights: Floats, biases: Floats) -> Family[Any]:
+        """The family that gives the terms these weights. `biases` has one for each class."""
+
+
+class ScaledTerms(GroupTerms):
+    """One term: the evidence of a family that the user chose."""
+
+    n_terms = 1
+
+    def left_out_evidence(self, rows: Integers) -> Floats:
+        """A family has no formula for leaving one row out, but the tallies of folds add."""
+        family, columns = self.group.family, self.group.columns
+        table, labels = self.holdout.sample.table, self.holdout.sample.labels()
+        folds = self.holdout.folds
+        members = [np.flatnonzero(folds == fold) for fold in range(folds.max() + 1)]
+        tallies = [
+            family.tally(table.rows(own), columns, labels_at(labels, own)) for own in members
+        ]
+        evidence = np.zeros((len(rows), len(labels.classes)))
+        for fold in np.unique(folds[rows]):
+            held = folds[rows] == fold
+            rest = add_up(tallies[:fold] + tallies[fold + 1 :])
+            scores = evidence[held]
+            family.estimate(rest, columns, Settings().alpha).add_evidence(
+                table.rows(rows[held]), scores
+            )
+            evidence[held] = np.maximum(scores, -1e300)
+        evidence -= evidence.max(axis=1, keepdims=True)
+        return np.maximum(evidence, -_MOST_EVIDENCE)[None]
+
+    def weighted(self, weights: Floats, biases: Floats) -> Scaled:
+        return Scaled(self.group.family, float(weights[0]))

@@ -49,7 +49,8 @@ class LabelledData:
         else:
             label = Column(target, Kind.CATEGORY)
             given = [Column(name, request_for(family)) for name, family in used.items()]
-        self.files = LabelledFiles(inputs, label, weight, given, None if model else self.ignored)
+        ignored = None if model else self.ignored
+        self.files = LabelledFiles(inputs, label, weight, given, ignored, options.group)
         spellings = match_names(used, self.files.features)
         self.families: dict[str, Any] = {spellings[name]: used[name] for name in used}
 
@@ -78,7 +79,9 @@ def _read_part(files: LabelledFiles, columns: ModelColumns | None) -> Iterator[B
 def _as_batch(frame: pl.DataFrame, files: LabelledFiles, columns: ModelColumns | None) -> Batch:
     features = frame[files.features]
     weights = frame[files.weight].to_numpy() if files.weight else None
-    return Batch.of(columns.table(features) if columns else features, frame[files.target], weights)
+    groups = frame[files.group] if files.group else None
+    table = columns.table(features) if columns else features
+    return Batch.of(table, frame[files.target], weights, groups)
 
 
 class UnlabelledData:

@@ -55,6 +55,7 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("data", nargs="+", metavar="DATA", help=_DATA + folder)
         self.add_argument("--target", metavar="COL", help="the column that holds the classes")
         self.add_argument("--weight", metavar="COL", help="a column of how much each row counts")
+        self.set_defaults(group=None, time=None)
         self._add_reading()
 
     def add_unlabelled_data(self) -> None:
@@ -95,6 +96,12 @@ class Parser(argparse.ArgumentParser):
             default=[],
             metavar=("TRUE", "PREDICTED", "LOSS"),
             help="the loss of one kind of decision (default: 1 if wrong); may be repeated",
+        )
+        add(
+            "--group",
+            metavar="COL",
+            help="rows that share this value, such as a customer's, are held out together; "
+            "the column is no feature",
         )
         add("--seed", type=_seed, default=0, metavar="N", help="for what is drawn at random")
 

@@ -26,12 +26,18 @@ class Labels(NamedTuple):
 
 
 class Batch(NamedTuple):
+    """`groups` and `time` are no features: they say which rows may be held out from which."""
+
     table: Table
     target: Column
     weights: Floats | None = None
+    groups: Column | None = None
+    time: Column | None = None
 
     @classmethod
-    def of(cls, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def of(
+        cls, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None
+    ) -> Self:
         """Users' arguments, checked against each other."""
         if y is None:
             raise TallybayesError("Learning requires y to be passed, but the target y is None.")
@@ -41,13 +47,22 @@ class Batch(NamedTuple):
                 f"X and y have inconsistent numbers of samples: {table.n_rows:,} rows and "
                 f"{len(target):,} labels. Give one label for each row."
             )
-        if sample_weight is None:
-            return cls(table, target)
-        return cls(table, target, _as_weights(sample_weight, table.n_rows))
+        return cls(
+            table,
+            target,
+            None if sample_weight is None else _as_weights(sample_weight, table.n_rows),
+            None if groups is None else _for_each_row(groups, "groups", table.n_rows),
+            None if time is None else _for_each_row(time, "time", table.n_rows),
+        )
 
     def rows(self, chosen: slice | Integers) -> Self:
-        weights = None if self.weights is None else self.weights[chosen]
-        return type(self)(self.table.rows(chosen), self.target.rows(chosen), weights)
+        return type(self)(
+            self.table.rows(chosen),
+            self.target.rows(chosen),
+            None if self.weights is None else self.weights[chosen],
+            None if self.groups is None else self.groups.rows(chosen),
+            None if self.time is None else self.time.rows(chosen),
+        )
 
     def joined(self, others: Sequence[Self]) -> Self:
         """This batch, followed by the rows of the others."""
@@ -56,6 +71,8 @@ class Batch(NamedTuple):
             self.table.joined([other.table for other in others]),
             self.target.joined([other.target for other in others]),
             np.concatenate(weights) if weights else None,
+            _joined([each.groups for each in (self, *others)]),
+            _joined([each.time for each in (self, *others)]),
         )
 
     def labels(self) -> Labels:
@@ -81,6 +98,22 @@ def check_classes(classes: Sequence[Value]) -> None:
             f"The target has over {MAX_CLASSES:,} classes, which is the limit. "
             "Check that it is the right column, or merge rare classes."
         )
+
+
+def _joined(columns: Sequence[Column | None]) -> Column | None:
+    present = [column for column in columns if column is not None]
+    return present[0].joined(present[1:]) if present else None
+
+
+def _for_each_row(given: Any, argument: str, n_rows: int) -> Column:
+    remedy = f"Give a value for each of the {n_rows:,} rows, or the name of a column."
+    try:
+        column = as_column(given)
+    except TallybayesError:
+        raise TallybayesError(f"{argument} is not one column. {remedy}") from None
+    if len(column) != n_rows:
+        raise TallybayesError(f"{argument} has {len(column):,} values. {remedy}")
+    return column
 
 
 def _as_weights(given: Any, n_rows: int) -> Floats:

@@ -14,12 +14,12 @@ from tallybayes.columns import Batch
 from tallybayes.engine.cluster import Partitions, Reader
 
 
-def as_partitions(as_batch: Callable[..., Batch], X: Any, y: Any, weights: Any) -> Partitions:
+def as_partitions(as_batch: Callable[..., Batch], X: Any, *columns: Any) -> Partitions:
     def reader(*arguments: Any) -> Reader:
         return lambda: [as_batch(*arguments)]
 
     tables = _parts(X)
-    beside = [_cut_like(X, tables, each) for each in (y, weights)]
+    beside = [_cut_like(X, tables, each) for each in columns]
     return Partitions([dask.delayed(reader)(*parts) for parts in zip(tables, *beside, strict=True)])
 
 

@@ -4,47 +4,54 @@ from collections.abc import Iterator
 from typing import Any
 
 from tallybayes._errors import TallybayesError, suggest
-from tallybayes.columns import Batch, as_table, compact
+from tallybayes.columns import Batch, Kind, as_table, compact
 from tallybayes.columns.frame import Frame
 from tallybayes.engine import Source, Stream
 
 _CELLS_IN_A_BATCH = 2_000_000
 
 
-def as_source(X: Any, y: Any, sample_weight: Any = None) -> Source:
-    """`y` and `sample_weight` may each be the name of a column of X."""
+def as_source(
+    X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None
+) -> Source:
+    """Each argument after X has a value for each row, or is the name of a column of X."""
+    beside = y, sample_weight, groups, time
     if is_dask(X):
         from tallybayes.estimators.distributed import as_partitions
 
-        return as_partitions(as_batch, X, y, sample_weight)
+        return as_partitions(as_batch, X, *beside)
     if not hasattr(X, "collect_batches"):
-        return Stream.of(as_batch(X, y, sample_weight))
-    if not isinstance(y, str) or not isinstance(sample_weight, str | None):
+        return Stream.of(as_batch(X, *beside))
+    if y is None or not all(isinstance(each, str | None) for each in beside):
         raise TallybayesError(
-            "A LazyFrame is read in batches, so its labels and weights must be among its columns. "
-            "Pass their names, as in fit(frame, 'target')."
+            "A LazyFrame is read in batches, so its labels, weights and groups must be among its "
+            "columns. Pass their names, as in fit(frame, 'target')."
         )
 
     def batches() -> Iterator[Batch]:
         n_rows = 1 + _CELLS_IN_A_BATCH // max(20, len(X.collect_schema()))
-        return (as_batch(frame, y, sample_weight) for frame in X.collect_batches(chunk_size=n_rows))
+        return (as_batch(frame, *beside) for frame in X.collect_batches(chunk_size=n_rows))
 
     return Stream(batches)
 
 
-def as_batch(X: Any, y: Any, sample_weight: Any) -> Batch:
-    named = [each for each in (y, sample_weight) if isinstance(each, str)]
+def as_batch(X: Any, y: Any, sample_weight: Any, groups: Any = None, time: Any = None) -> Batch:
+    """A named column is no feature, except for dates as `time`: their parts recur."""
+    named = [each for each in (y, sample_weight, groups, time) if isinstance(each, str)]
     if not named:
-        return Batch.of(X, y, sample_weight)
+        return Batch.of(X, y, sample_weight, groups, time)
     table = as_table(X)
     for name in named:
         if name not in table.names:
             raise TallybayesError(f"There is no column {name!r}. {suggest(name, table.names)}")
+    if isinstance(time, str) and table.column(time).kind() is Kind.DATE:
+        named.remove(time)
     rest = compact([name for name in table.names if name not in named])
+    features = Frame(rest, table.n_rows, table.column, table.has_optional_columns)
     if isinstance(sample_weight, str):
         sample_weight = table.column(sample_weight).numbers(sample_weight)
-    features = Frame(rest, table.n_rows, table.column, table.has_optional_columns)
-    return Batch.of(features, table.column(y) if isinstance(y, str) else y, sample_weight)
+    y, groups, time = (table.column(c) if isinstance(c, str) else c for c in (y, groups, time))
+    return Batch.of(features, y, sample_weight, groups, time)
 
 
 def is_dask(data: Any) -> bool:

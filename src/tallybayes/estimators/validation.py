@@ -12,10 +12,10 @@ from tallybayes._errors import TallybayesError
 from tallybayes._types import Array, Floats, Integers
 from tallybayes.columns import Batch, Index, as_column, ordered
 from tallybayes.engine import Stream
+from tallybayes.engine.folds import NEVER_HELD_OUT
 from tallybayes.estimators.base import Estimator
 from tallybayes.estimators.sources import as_source
 from tallybayes.evaluation import Evaluation, Fitted, Folds, Scoreboard, Scored, fit_folds, held_out
-from tallybayes.evaluation.folds import NEVER_HELD_OUT
 from tallybayes.evaluation.scoring import widened
 from tallybayes.learners import Learner
 from tallybayes.models import Model

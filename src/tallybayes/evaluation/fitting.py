@@ -9,7 +9,8 @@ from tallybayes._errors import TallybayesError
 from tallybayes._types import Integers
 from tallybayes.columns import Index, Labels, as_column
 from tallybayes.engine import Stream, add_up, blocks, in_threads
-from tallybayes.evaluation.folds import NEVER_HELD_OUT, Dealt, Folds, rows_by_fold
+from tallybayes.engine.folds import NEVER_HELD_OUT
+from tallybayes.evaluation.folds import Dealt, Folds, rows_by_fold
 from tallybayes.families.base import BLOCK_BYTES
 from tallybayes.learners import Learner
 from tallybayes.models import Ledger, Model, Plan

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,10 +10,8 @@ from tallybayes._errors import TallybayesError
 from tallybayes._types import Integers
 from tallybayes.columns import Batch
 from tallybayes.engine import Stream
-from tallybayes.evaluation.dealing import WINDOW, deal
+from tallybayes.engine.folds import NEVER_HELD_OUT, holdout, k_folds
 from tallybayes.kernels.folds import sort_by_group
-
-NEVER_HELD_OUT = -1
 
 
 class Dealt(NamedTuple):
@@ -40,23 +37,14 @@ class Folds:
         """Each class is shared out evenly, to within one row."""
         if count < 2:
             raise TallybayesError(f"Cross-validation needs 2 folds or more, not {count}.")
-        dealing = partial(
-            deal, seed=seed, fold_at=lambda turns: turns % count, window=max(WINDOW, count)
-        )
-        return cls(source, count, f"{count}-fold cross-validation", dealing)
+        return cls(source, count, f"{count}-fold cross-validation", k_folds(source, count, seed))
 
     @classmethod
     def holding_out(cls, source: Stream, share: float, seed: int) -> Self:
         """One fold, with this share of each class."""
         if not 0 < share < 1:
             raise TallybayesError(f"The share held out is {share}. Give one between 0 and 1.")
-
-        def fold_at(turns: Integers) -> Integers:
-            due = np.floor((turns + 1) * share + 0.5) > np.floor(turns * share + 0.5)
-            return np.where(due, 0, NEVER_HELD_OUT)
-
-        dealing = partial(deal, seed=seed, fold_at=fold_at, window=WINDOW)
-        return cls(source, 1, f"holding out {100 * share:.4g}%", dealing)
+        return cls(source, 1, f"holding out {100 * share:.4g}%", holdout(source, share, seed))
 
     @classmethod
     def given(cls, batch: Batch, folds: Integers) -> Self:

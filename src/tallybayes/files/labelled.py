@@ -29,7 +29,7 @@ _LEFT_OUT = {
 
 
 class LabelledFiles:
-    """Frames of the `features`, the `target` and perhaps the `weight`, under those names.
+    """Frames of the `features`, the `target` and perhaps `weight` and `group`, by name.
 
     The `given` columns are read as they say. With `ignored` None they are the only features, and
     one of no kind may be absent. Otherwise the first file's other columns are features too.
@@ -42,9 +42,11 @@ class LabelledFiles:
         weight: str | None,
         given: Sequence[Column],
         ignored: Collection[str] | None,
+        group: str | None = None,
     ) -> None:
-        self.target, self.weight = target.name, weight
+        self.target, self.weight, self.group = target.name, weight, group
         roles = [target, *([Column(weight, Kind.NUMBER)] if weight else [])]
+        roles += [Column(group, Kind.CATEGORY)] if group else []
         named = [column.name for column in (*roles, *given) if column.kind]
         text = given[0].name if len(given) == 1 and ignored is None else documents.TEXT
         every_column = ignored is not None or not all(column.kind for column in given)
@@ -141,9 +143,9 @@ def _features(
     taken = [*find_columns(first, [column.name for column in roles]).values(), ""]
     spellings = find_columns(first, [*(column.name for column in given), *ignored])
     if both := [name for name, spelling in spellings.items() if spelling in taken]:
-        raise TallybayesError(f"{both[0]!r} is the target or weight, so it takes no --family.")
+        raise TallybayesError(f"{both[0]!r} is the target, weight or group, so takes no --family.")
     if len(set(taken)) < len(roles) + 1:
-        raise TallybayesError("the target cannot be the weight too. Name another with --weight.")
+        raise TallybayesError("the target, --weight and --group each need a column of their own.")
     for part in parts[1:]:
         shared = set(match_names(first.columns, part.columns).values())
         if extra := [name for name in part.columns if name and name not in shared]:

@@ -14,7 +14,7 @@ WINDOW = 2**16
 _MOST_WAITING = 4  # batches; where rows are so large that these hold no window, it is cut short
 
 
-def deal(
+def stratify(
     batches: Iterable[Batch], seed: int, fold_at: Callable[[Integers], Integers], window: int
 ) -> Iterator[tuple[Batch, Integers]]:
     """Each batch with its rows' folds. `fold_at` gives the fold of each turn 0, 1, 2...

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from datetime import date, time, timedelta
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from itertools import islice
 from typing import Self
@@ -14,6 +14,7 @@ from tallybayes._types import Array, Integers, Name, Value
 from tallybayes.columns.kinds import SAMPLE_SIZE, Kind, kind_of_strings
 from tallybayes.columns.levels import Levels, factorize
 from tallybayes.columns.values import parse, values_of
+from tallybayes.schema.dates import parse_date
 
 
 class Column(ABC):
@@ -53,6 +54,11 @@ class Column(ABC):
         """The cells in some numeric type, with NaN for missing."""
         codes, values = self.levels()
         return np.array([*(_as_number(value, name) for value in values), np.nan])[codes]
+
+    def dates(self, name: Name) -> Array:
+        """The cells as datetime64[s], in wall-clock time, with NaT for missing."""
+        codes, values = self.levels()
+        return np.array([*map(_as_date, values), None], "datetime64[s]")[codes]
 
     def cell_bytes(self) -> float:
         """The mean size of a cell, from a few that are spread over the column."""
@@ -114,6 +120,14 @@ class ArrayColumn(Column):
 
 def _as_text(value: Value) -> str:
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
+def _as_date(value: Value) -> date | None:
+    if isinstance(value, str):
+        return parse_date(value, None)
+    if isinstance(value, datetime):
+        return value.replace(tzinfo=None)
+    return value if isinstance(value, date) else None
 
 
 def _as_number(value: Value, name: Name) -> float:

@@ -45,8 +45,11 @@ class Plan(Record):
     open_ended: bool = False  # as with dicts, a column not yet named is one that was empty
 
     @classmethod
-    def of(cls, table: Table, families: Any = None) -> Self:
-        """Families as given, for all columns or by name, and otherwise by what a column holds."""
+    def of(cls, table: Table, families: Any = None, dates: str = IGNORE) -> Self:
+        """Families as given, for all columns or by name, and otherwise by what a column holds.
+
+        `dates` is the family of a column of dates that was given none.
+        """
         if not table.names:
             raise TallybayesError(
                 f"The data has 0 feature(s) (shape=({table.n_rows}, 0)) while a minimum of 1 is "
@@ -59,7 +62,7 @@ class Plan(Record):
             compact([name for name in table.names if name not in given]) if given else table.names
         )
         plan = cls(table.names, (), rest, open_ended=table.has_optional_columns)
-        return plan._adding((each, (name,)) for name, each in given.items()).decided(table)
+        return plan._adding((each, (name,)) for name, each in given.items()).decided(table, dates)
 
     @cached_property
     def used(self) -> Names:
@@ -79,7 +82,7 @@ class Plan(Record):
         """The table, answering to this plan's names."""
         return matched(table, self.names, self.used)
 
-    def decided(self, table: Table) -> Self:
+    def decided(self, table: Table, dates: str = IGNORE) -> Self:
         """With a family for each undecided column in which this table has values."""
         if self.bias:  # Weights were fitted to the columns that there were, so no other can join.
             return self
@@ -95,10 +98,11 @@ class Plan(Record):
         absent = _without(plan.undecided, table.names)
         kinds = table.kinds(_without(plan.undecided, absent))
         for kind, advice in _DOUBTFUL.items():
-            for name in kinds.get(kind, ()):
+            for name in kinds.get(kind, ()) if kind is Kind.MIXED or dates == IGNORE else ():
                 warn(f"Column {name!r} holds {kind.value}, and is {advice}, or give it a family.")
         plan = replace(plan, undecided=compact([*absent, *kinds.pop(Kind.EMPTY, ())]))
-        return plan._adding((as_family(DEFAULTS[kind]), names) for kind, names in kinds.items())
+        defaults = {**DEFAULTS, Kind.DATE: dates}
+        return plan._adding((as_family(defaults[kind]), names) for kind, names in kinds.items())
 
     def merged(self, other: Self) -> Self:
         """The plan that covers both. They may differ only in what is undecided, and in order."""

@@ -1,0 +1,32 @@
+"""Columns that name their rows, and so teach nothing, or leak the order of the rows."""
+
+import re
+
+import numpy as np
+
+from tallybayes._types import Name
+from tallybayes.columns import Kind
+from tallybayes.columns.column import Column
+
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|key)$)|[a-z]I[dD]$")
+_FIRST_ROWS = 200  # Nearly every column shows within these that it is no ID.
+
+
+def numbers_the_rows(name: Name, column: Column) -> bool:
+    """Whether a named column has another whole number in each row, and merely counts the rows.
+
+    The numbers rise from row to row, or fill a range, or the name is such as `customer_id`.
+    """
+    if not _has_enough_rows(name, column) or column.kind() is not Kind.NUMBER:
+        return False
+    for cells in (column.rows(slice(_FIRST_ROWS)), column):
+        numbers = cells.numbers(name)
+        if (numbers != np.floor(numbers)).any() or len(np.unique(numbers)) < len(numbers):
+            return False
+    fills_a_range = float(numbers.max()) - float(numbers.min()) < 1.5 * len(numbers)
+    rises = (numbers[1:] > numbers[:-1]).all()
+    return bool(fills_a_range or rises or _ID_NAME.search(name))
+
+
+def _has_enough_rows(name: Name, column: Column) -> bool:
+    return isinstance(name, str) and len(column) >= (5 if _ID_NAME.search(name) else 20)

@@ -9,9 +9,9 @@ from tallybayes._errors import TallybayesError, TallybayesWarning
 
 TYPE_CHECKING = False  # Importing `typing` would slow each mail delivery.
 if TYPE_CHECKING:
-    from tallybayes.estimators import load
     from tallybayes.estimators.automatic import AutoBayes
     from tallybayes.estimators.dependence import AODE, SPODE, TAN
+    from tallybayes.estimators.loading import load
     from tallybayes.estimators.naive import NaiveBayes
     from tallybayes.estimators.validation import cross_validate
     from tallybayes.families.binned import Binned
@@ -49,7 +49,7 @@ _MODULES = {
     "NaiveBayes": "estimators.naive",
     "Text": "families.text",
     "cross_validate": "estimators.validation",
-    "load": "estimators",
+    "load": "estimators.loading",
 }
 
 
@@ -61,3 +61,16 @@ def __getattr__(name: str) -> object:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+# Pickles name these two functions and no other part of the package, so they never move or change.
+
+
+def _unpickle_record(version: int, tree: dict[str, object]) -> object:
+    records = import_module("tallybayes.files.model_file.records")
+    records.check_format(version, "The pickle")
+    return records.from_tree(tree, version)
+
+
+def _unpickle_estimator(module: str, name: str) -> object:
+    return object.__new__(getattr(import_module(module), name))

@@ -1,27 +1,66 @@
-"""The base of everything that a model file can hold."""
+"""The base of everything that a model file or a pickle can hold."""
 
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
+
+from tallybayes import _unpickle_record
+
+FORMAT = 2
+
+# A record as plain data: {"record": tag, "fields": {name: value}}, with a list for each tuple.
+Tree = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
 class Record:
     """A frozen dataclass of arrays, tuples, plain values and other records.
 
-    The names of a subclass and of its fields are part of the file format. A field with
-    `compare=False`, such as a user's function, is neither compared nor saved.
+    A class that is saved declares its tag, as in `class Sums(Tally, tag="sums")`. The tag and the
+    names of the fields are part of the file format; the name of the class is not. A field with
+    `compare=False`, such as a user's function, is neither compared nor saved, but is pickled.
     """
 
-    types: ClassVar[dict[str, type["Record"]]] = {}
+    by_tag: ClassVar[dict[str, type["Record"]]] = {}
+    _tag: ClassVar[str | None] = None
 
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, tag: str | None = None) -> None:
         super().__init_subclass__()
-        Record.types[cls.__name__] = cls
+        if tag is None:
+            return
+        if Record.by_tag.get(tag, cls).__module__ != cls.__module__:
+            raise TypeError(f"The tag {tag!r} belongs to {Record.by_tag[tag]}.")
+        cls._tag = tag
+        Record.by_tag[tag] = cls
 
     def contents(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self) if field.compare}
+
+    def as_tree(self) -> Tree:
+        """The record as plain data, with the fields of the class that declared its tag.
+
+        Two more keys are for pickles alone: the `class`, if it declared no tag itself, and the
+        `unsaved` attributes.
+        """
+        own_fields = fields(Record.by_tag[self._tag] if self._tag else Record)
+        saved = {each.name: _node(getattr(self, each.name)) for each in own_fields if each.compare}
+        tree: Tree = {"record": self._tag, "fields": saved}
+        if "_tag" in vars(type(self)):
+            others = [each.name for each in own_fields if each.init and not each.compare]
+        else:
+            tree["class"] = type(self)
+            others = [name for name in vars(self) if name not in saved and not self._caches(name)]
+        if others:
+            tree["unsaved"] = {name: getattr(self, name) for name in others}
+        return tree
+
+    def _caches(self, name: str) -> bool:
+        return isinstance(getattr(type(self), name, None), cached_property)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle_record, (FORMAT, self.as_tree())
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Record) or type(other) is not type(self):
@@ -30,6 +69,13 @@ class Record:
 
     def __hash__(self) -> int:
         return hash(type(self))
+
+
+def _node(value: Any) -> Any:
+    if isinstance(value, tuple | list):
+        is_flat = {str, int, float}.issuperset(map(type, value))
+        return list(value if is_flat else map(_node, value))
+    return value.as_tree() if isinstance(value, Record) else value
 
 
 def _same(left: Any, right: Any) -> bool:

@@ -8,7 +8,7 @@ from tallybayes._errors import suggest
 from tallybayes.cli import UsageError
 from tallybayes.cli.options import FamilyChoice
 from tallybayes.columns.values import parse
-from tallybayes.families import FAMILIES, as_family
+from tallybayes.families import FAMILIES, as_family, family_named
 from tallybayes.families.base import Family
 from tallybayes.learners import LEARNERS, Learner
 from tallybayes.models import Settings
@@ -33,7 +33,7 @@ def family_for(choice: FamilyChoice) -> Family[Any] | None:
         hint = suggest(option, known) if known else "It takes none."
         raise UsageError(f"the family {choice.name} has no option {option!r}. {hint}")
     try:
-        return FAMILIES[choice.name](**{name: _value(v) for name, v in choice.options.items()})
+        return family_named(choice.name)(**{name: _value(v) for name, v in choice.options.items()})
     except TypeError as error:
         raise UsageError(f"the options of --family {choice.column} do not fit: {error}.") from None
 

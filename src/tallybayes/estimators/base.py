@@ -13,6 +13,7 @@ from sklearn.exceptions import DataConversionWarning, NotFittedError
 
 from tallybayes._types import Array, Floats
 from tallybayes.columns import Table, as_column, as_table
+from tallybayes.estimators.pickling import PickledByPublicName
 from tallybayes.estimators.sources import as_source, is_dask, name_of
 from tallybayes.files import model_file
 from tallybayes.learners import Learner
@@ -20,7 +21,7 @@ from tallybayes.models import Model, Settings
 from tallybayes.present.explanations.rows import Explanations, explain
 
 
-class Estimator(ClassifierMixin, BaseEstimator):
+class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
     """A subclass has its parameters, and a `_learner` that is made of them."""
 
     n_jobs: int | None

@@ -9,19 +9,18 @@ from tallybayes.families.base import Family
 
 IGNORE = "ignore"
 
-_REGISTERED = (
-    "gaussian:Gaussian",
-    "categorical:Categorical",
-    "bernoulli:Bernoulli",
-    "multinomial:Multinomial",
-    "complement:Complement",
-    "poisson:Poisson",
-    "binned:Binned",
-    "kernel_density:Kernel",
-    "text:Text",
-)
-_CLASSES = [resolve_name(f"{__name__}.{place}") for place in _REGISTERED]
-FAMILIES: dict[str, type[Family[Any]]] = {family.name: family for family in _CLASSES}
+# A family's name is also its tag in a model file. Its module is imported when it is first used.
+FAMILIES = {
+    "gaussian": "gaussian:Gaussian",
+    "categorical": "categorical:Categorical",
+    "bernoulli": "bernoulli:Bernoulli",
+    "multinomial": "multinomial:Multinomial",
+    "complement": "complement:Complement",
+    "poisson": "poisson:Poisson",
+    "binned": "binned:Binned",
+    "kernel": "kernel_density:Kernel",
+    "text": "text:Text",
+}
 
 DEFAULTS = {
     Kind.NUMBER: "gaussian",
@@ -33,13 +32,17 @@ DEFAULTS = {
 }
 
 
+def family_named(name: str) -> type[Family[Any]]:
+    return resolve_name(f"{__name__}.{FAMILIES[name]}")
+
+
 def as_family(choice: object) -> Family[Any] | None:
     """The family that a name or an object stands for. None means that the column is left out."""
     if isinstance(choice, Family):
         return choice
     name = choice.strip().lower() if isinstance(choice, str) else None
     if name in FAMILIES:
-        return FAMILIES[name]()
+        return family_named(name)()
     if name != IGNORE:
         raise TallybayesError(
             f"There is no family {choice!r}. {suggest(choice, [*FAMILIES, IGNORE])}"

@@ -86,6 +86,14 @@ class Family(Record, ABC, Generic[OwnTally]):
     def check(self, tally: OwnTally, n_columns: int) -> None:
         """Reject, with `require`, a loaded structure that does not fit its tally."""
 
+    def tokenizer_name(self, tally: OwnTally) -> str | None:
+        """The name of the tokenizer that made the tally, if the family reads words."""
+        return None
+
+    def with_tokenizer(self, tally: OwnTally, function: Any) -> tuple[Self, OwnTally]:
+        """A loaded family and its tally, with the user's function that a file cannot hold."""
+        return self, tally
+
 
 def by_class(classes: Sequence[Value], numbers: Array) -> dict[Value, float]:
     return dict(zip(classes, numbers.tolist(), strict=True))

@@ -45,7 +45,7 @@ class Coins(Linear):
 
 
 @dataclass(frozen=True, eq=False)
-class Bernoulli(CountFamily):
+class Bernoulli(CountFamily, tag="bernoulli"):
     """A cell is present when it is above the threshold. With None, it is a share of a presence."""
 
     name = "bernoulli"

@@ -58,7 +58,7 @@ class Bins(Likelihood):
 
 
 @dataclass(frozen=True, eq=False)
-class Binned(HistogramFamily):
+class Binned(HistogramFamily, tag="binned"):
     """p(bin | c) = (N(c, bin) + alpha) / (N(c) + alpha B), for B bins of about equal weight.
 
     bins: how many, or the cuts between them. By default it is twice the cube root of the number

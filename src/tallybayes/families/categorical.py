@@ -63,7 +63,7 @@ class CategoryTables(Likelihood):
 
 
 @dataclass(frozen=True, eq=False)
-class Categorical(Family[CategoryCounts]):
+class Categorical(Family[CategoryCounts], tag="categorical"):
     name = "categorical"
     reads = Kind.CATEGORY
 

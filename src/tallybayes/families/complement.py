@@ -36,7 +36,7 @@ class OthersDraws(Linear):
 
 
 @dataclass(frozen=True, eq=False)
-class Complement(CountFamily):
+class Complement(CountFamily, tag="complement"):
     name = "complement"
 
     def estimate(self, tally: Sums, columns: Names, alpha: float) -> OthersDraws:

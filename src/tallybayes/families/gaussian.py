@@ -14,7 +14,7 @@ from tallybayes.tallies.moments import Moments
 
 
 @dataclass(frozen=True, eq=False)
-class Gaussian(Family[Moments | CoMoments]):
+class Gaussian(Family[Moments | CoMoments], tag="gaussian"):
     """A normal density for each class and column, with the variance divided by n - `ddof`.
 
     A class's variance is floored at a thousandth of the column's typical one, so that a constant

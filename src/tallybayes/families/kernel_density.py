@@ -52,7 +52,7 @@ class Densities(Likelihood):
 
 
 @dataclass(frozen=True, eq=False)
-class Kernel(HistogramFamily):
+class Kernel(HistogramFamily, tag="kernel"):
     """A kernel density for each class: the mean of a normal bump at each value learnt.
 
     It is mixed with the class's own normal fit, as if that were alpha more rows, so that one

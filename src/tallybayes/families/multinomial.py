@@ -24,7 +24,7 @@ class Draws(Linear):
 
 
 @dataclass(frozen=True, eq=False)
-class Multinomial(CountFamily):
+class Multinomial(CountFamily, tag="multinomial"):
     name = "multinomial"
 
     def estimate(self, tally: Sums, columns: Names, alpha: float) -> Draws:

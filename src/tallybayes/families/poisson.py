@@ -46,7 +46,7 @@ class Rates(Linear):
 
 
 @dataclass(frozen=True, eq=False)
-class Poisson(CountFamily):
+class Poisson(CountFamily, tag="poisson"):
     name = "poisson"
 
     def estimate(self, tally: Sums, columns: Names, alpha: float) -> Rates:

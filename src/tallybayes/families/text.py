@@ -1,9 +1,9 @@
 """Columns of documents, as bags of words."""
 
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 from tallybayes._errors import TallybayesError, suggest
 from tallybayes._limits import MAX_NGRAMS
@@ -27,7 +27,7 @@ _EVENT_MODELS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Text(Family[WordCounts]):
+class Text(Family[WordCounts], tag="text"):
     """Documents in any script: by default, p(word | c) = (N(c, word) + alpha) / (N(c) + alpha V).
 
     V is the number of words learnt. Any other word gives no evidence, so a document of nothing
@@ -102,6 +102,13 @@ class Text(Family[WordCounts]):
     def check(self, tally: WordCounts, n_columns: int) -> None:
         require(isinstance(tally, WordCounts), "a tally of text")
         require(tally.once is _EVENT_MODELS[self.event_model][1], "an event model")
+
+    def tokenizer_name(self, tally: WordCounts) -> str:
+        return tally.tokenizer
+
+    def with_tokenizer(self, tally: WordCounts, function: Any) -> tuple[Self, WordCounts]:
+        family = replace(self, tokenizer=function)
+        return family, replace(tally, tokenizer=tokenizer_of(family).name)
 
 
 def tokenizer_of(text: Text) -> Tokenizer:

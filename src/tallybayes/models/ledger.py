@@ -18,7 +18,7 @@ from tallybayes.tallies.base import NeverLearnt, Tally, select, subtract_counts
 
 
 @dataclass(frozen=True, eq=False)
-class Ledger(Record):
+class Ledger(Record, tag="ledger"):
     """A tally for each group of the plan. `+` and `-` line up classes and columns by name."""
 
     plan: Plan

@@ -22,7 +22,7 @@ from tallybayes.models.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)
-class Model(Record):
+class Model(Record, tag="model"):
     """Never changed: learning gives a new model, so a call that fails leaves the old one whole."""
 
     kind: str  # of the learner that made its plan
@@ -125,6 +125,3 @@ class Model(Record):
             "prior": by_class(self.classes, self.prior),
             "columns": columns,
         }
-
-    def __getstate__(self) -> dict[str, Any]:
-        return self.contents()  # The estimates would double the size of a pickle.

@@ -23,7 +23,7 @@ _DOUBTFUL = {
 
 
 @dataclass(frozen=True, eq=False)
-class Group(Record):
+class Group(Record, tag="group"):
     family: Family[Any]
     columns: Names
 
@@ -35,7 +35,7 @@ class Group(Record):
 
 
 @dataclass(frozen=True, eq=False)
-class Plan(Record):
+class Plan(Record, tag="plan"):
     """A column in no group is left out, unless it is undecided: wholly empty so far."""
 
     names: Names

@@ -18,7 +18,7 @@ PRIORS = ("empirical", "smoothed", "uniform")
 
 
 @dataclass(frozen=True, eq=False)
-class Settings(Record):
+class Settings(Record, tag="settings"):
     alpha: float = 1.0
     prior: str | tuple[tuple[Value, float], ...] = "empirical"
     costs: tuple[tuple[Value, Value, float], ...] = ()  # true, predicted, loss

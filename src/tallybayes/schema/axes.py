@@ -27,7 +27,7 @@ _ROWS = 256  # that are binned at a time
 
 
 @dataclass(frozen=True, eq=False)
-class Axes(Record):
+class Axes(Record, tag="axes"):
     """An axis is a column's categories, or its numbers cut into bins. A column may have several.
 
     A number that equals a cut lies in the bin below it.

@@ -17,7 +17,7 @@ from tallybayes.tallies.base import Tally, select, subtract_counts
 
 
 @dataclass(frozen=True, eq=False)
-class CategoryCounts(Tally):
+class CategoryCounts(Tally, tag="category_counts"):
     values: tuple[Sequence[Value], ...]  # of each column
     counts: Floats  # [classes, the values of all columns, end to end]
 

@@ -19,7 +19,7 @@ from tallybayes.tallies.moments import Moments
 
 
 @dataclass(frozen=True, eq=False)
-class CoMoments(Tally):
+class CoMoments(Tally, tag="comoments"):
     """The variables are the columns and then, if any cell was missing, their flags."""
 
     moments: Moments  # of the cells that were not missing

@@ -21,7 +21,7 @@ MAX_CELLS = 2048
 
 
 @dataclass(frozen=True, eq=False)
-class Histogram(Record):
+class Histogram(Record, tag="histogram"):
     dropped_bits: int
     cells: Floats  # ascending: each cell's values, with the dropped bits cleared
     counts: Floats  # [classes, cells]
@@ -68,7 +68,7 @@ class Histogram(Record):
 
 
 @dataclass(frozen=True, eq=False)
-class Histograms(Tally):
+class Histograms(Tally, tag="histograms"):
     columns: tuple[Histogram, ...]
 
     def __add__(self, other: Self) -> Self:

@@ -16,7 +16,7 @@ _ROUNDING = 32 * np.finfo(np.float64).eps
 
 
 @dataclass(frozen=True, eq=False)
-class Moments(Tally):
+class Moments(Tally, tag="moments"):
     """All four are [classes, columns]. Where the weight is 0, so is the rest."""
 
     weight: Floats

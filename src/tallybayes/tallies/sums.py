@@ -14,7 +14,7 @@ from tallybayes.tallies.base import Tally, select, subtract_counts
 
 
 @dataclass(frozen=True, eq=False)
-class Sums(Tally):
+class Sums(Tally, tag="sums"):
     weight: Floats  # [classes]
     sums: Floats  # [classes, columns]
     missing: Floats  # the weight of missing cells: [classes, columns], or [classes, 1] of zeros

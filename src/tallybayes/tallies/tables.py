@@ -17,7 +17,7 @@ from tallybayes.tallies.grid import NO_AXIS, Grid, sizes_of
 
 
 @dataclass(frozen=True, eq=False)
-class CrossCounts(Tally):
+class CrossCounts(Tally, tag="cross_counts"):
     """A table for each axis alone, and then some over several. Missing is a level like the rest."""
 
     columns: tuple[Name, ...]  # of each axis

@@ -17,7 +17,7 @@ from tallybayes.text.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True, eq=False)
-class WordCounts(Tally):
+class WordCounts(Tally, tag="word_counts"):
     """A word is any feature: a token or an n-gram. Each word has a count in some class."""
 
     tokenizer: str

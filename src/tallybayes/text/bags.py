@@ -18,7 +18,7 @@ ONES: Floats = np.empty(0)
 
 
 @dataclass(frozen=True, eq=False)
-class Bags(Record):
+class Bags(Record, tag="bags"):
     """Bag i holds `amounts[k]` of feature `numbers[k]`, for `offsets[i] <= k < offsets[i + 1]`.
 
     >>> documents = Bags(np.array([0, 3, 4, 5]), np.array([0, 1, 0, 1, 1], np.uint32), ONES)

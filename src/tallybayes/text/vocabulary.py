@@ -13,7 +13,7 @@ from tallybayes.text.spans import MOST_BYTES, PADDING, Bytes, Positions, Spans, 
 
 
 @dataclass(frozen=True, eq=False)
-class Vocabulary(Record):
+class Vocabulary(Record, tag="vocabulary"):
     """String number j is `text[bounds[j]:bounds[j + 1]]`.
 
     >>> vocabulary, numbers = Vocabulary.of(Spans.of(["to", "be", "or", "to", "be"]))

@@ -29,7 +29,7 @@ REMAINDER = "mixture of parents"
 
 
 @dataclass(frozen=True, eq=False)
-class OneParent(Crossed):
+class OneParent(Crossed, tag="one_parent"):
     """SPODE and TAN: each column has a fixed parent, or NO_AXIS."""
 
     name = "one parent"
@@ -51,7 +51,7 @@ class OneParent(Crossed):
 
 
 @dataclass(frozen=True, eq=False)
-class EveryParent(Crossed):
+class EveryParent(Crossed, tag="every_parent"):
     """AODE: the mean likelihood of the models in which one column is the parent of the rest."""
 
     name = "every parent"

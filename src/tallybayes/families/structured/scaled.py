@@ -15,7 +15,7 @@ from tallybayes.tallies.base import Tally
 
 
 @dataclass(frozen=True, eq=False)
-class Scaled(Family[Tally]):
+class Scaled(Family[Tally], tag="scaled"):
     """How AutoBayes keeps a family that its user chose."""
 
     name = "scaled"

@@ -22,7 +22,7 @@ SHARED_WIDTH = 1 / 4
 
 
 @dataclass(frozen=True, eq=False)
-class WeightedTables(Crossed):
+class WeightedTables(Crossed, tag="weighted_tables"):
     """The evidence is the sum of each table's, as `smoothing` gives it, times the table's weight.
 
     The first axes are the columns, in fine bins. Those that follow are coarse, for interactions.

@@ -16,7 +16,7 @@ from tallybayes.text.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class WeightedText(Text):
+class WeightedText(Text, tag="weighted_text"):
     """A document is its distinct words, each with its idf, scaled to unit length.
 
     Its evidence is the sum over k of `weights[k]` times the complement model's at `alphas[k]`.

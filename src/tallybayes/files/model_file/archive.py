@@ -1,4 +1,4 @@
-"""The model file: a ZIP archive of `model.json` and NumPy arrays. See docs/file-formats.md."""
+"""The model file is a ZIP archive of `model.json` and NumPy arrays."""
 
 import json
 import os
@@ -11,20 +11,20 @@ import numpy as np
 
 from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_MODEL_BYTES
-from tallybayes._record import require
+from tallybayes._record import FORMAT, require
 from tallybayes._types import Array
 from tallybayes.files.atomic import replacing
-from tallybayes.files.codec import decode, encode
-from tallybayes.learners import LEARNERS
+from tallybayes.files.model_file.json_values import from_json, to_json
+from tallybayes.files.model_file.records import NewerFormat, check_format, from_tree
 from tallybayes.models import Model, Settings
 from tallybayes.models.tokenizers import with_tokenizers
 
-FORMAT = 1
 _CONTENTS = "model.json"
+_KINDS = ("naive", "spode", "aode", "tan", "auto")
 
 
-class _Refused(TallybayesError):
-    """A file that is whole, but not for this release."""
+class _TooLarge(TallybayesError):
+    """A file that is refused unread."""
 
 
 def save(model: Model, path: str | os.PathLike[str]) -> None:
@@ -35,7 +35,8 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
         arrays[name] = np.asarray(array, order="C")
         return name
 
-    contents = json.dumps({"tallybayes": FORMAT, "model": encode(model, store)}).encode()
+    tree = to_json(model.as_tree(), store)
+    contents = json.dumps({"tallybayes": FORMAT, "model": tree}).encode()
     if len(contents) + sum(array.nbytes + 256 for array in arrays.values()) > MAX_MODEL_BYTES:
         raise TallybayesError(f"{_too_large(path)} Leave out columns, or use fewer classes.")
     with replacing(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
@@ -56,7 +57,7 @@ def load(path: str | os.PathLike[str], tokenizer: Any = None) -> Model:
             )
         try:
             model = _read(file, path)
-        except _Refused:
+        except (NewerFormat, _TooLarge):
             raise
         except Exception as error:  # Damage can surface as almost any error of the ZIP reader.
             raise TallybayesError(
@@ -68,22 +69,17 @@ def load(path: str | os.PathLike[str], tokenizer: Any = None) -> Model:
 def _read(file: BinaryIO, path: str | os.PathLike[str]) -> Model:
     with ZipFile(file) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_MODEL_BYTES:
-            raise _Refused(f"{_too_large(path)} It is damaged, or not a model.")
+            raise _TooLarge(f"{_too_large(path)} It is damaged, or not a model.")
         contents = json.loads(archive.read(_CONTENTS))
-        if contents["tallybayes"] > FORMAT:
-            raise _Refused(
-                f"{path} has format {contents['tallybayes']}, which is newer than this release "
-                f"reads ({FORMAT}). Upgrade Tallybayes."
-            )
-        require(contents["tallybayes"] == FORMAT, "the format version")
+        check_format(contents["tallybayes"], path)
         unread = set(archive.namelist())
 
         def fetch(name: str) -> Array:
             unread.remove(name)  # Read twice, an array could pass the limit on size.
             return np.asarray(np.load(BytesIO(archive.read(name)), allow_pickle=False), order="C")
 
-        model = decode(contents["model"], fetch)
-    require(isinstance(model, Model) and model.kind in LEARNERS, "the kind of model")
+        model = from_tree(from_json(contents["model"], fetch), contents["tallybayes"])
+    require(isinstance(model, Model) and model.kind in _KINDS, "the kind of model")
     Settings.of(**model.settings.arguments())
     model.ledger.check()
     if model.ledger.class_weight.any():

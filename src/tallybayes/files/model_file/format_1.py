@@ -1,0 +1,73 @@
+"""Upgrades the tree of a format 1 file, which release 0.1 wrote, to the present format.
+
+Nothing else knows the old names. In a tree, a record is `{"record": tag, "fields": {...}}` and a
+tuple is a list; arrays, dates and ranges stand as themselves.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from tallybayes._record import Record, Tree
+
+# Format 1 called a record by the name of its Python class.
+_TAGS = {
+    "Model": "model",
+    "Settings": "settings",
+    "Ledger": "ledger",
+    "Plan": "plan",
+    "Group": "group",
+    "Gaussian": "gaussian",
+    "Categorical": "categorical",
+    "Bernoulli": "bernoulli",
+    "Multinomial": "multinomial",
+    "Complement": "complement",
+    "Poisson": "poisson",
+    "Binned": "binned",
+    "Kernel": "kernel",
+    "Text": "text",
+    "OneParent": "one_parent",
+    "EveryParent": "every_parent",
+    "WeightedTables": "weighted_tables",
+    "WeightedText": "weighted_text",
+    "Scaled": "scaled",
+    "Moments": "moments",
+    "CoMoments": "comoments",
+    "CategoryCounts": "category_counts",
+    "Sums": "sums",
+    "Histograms": "histograms",
+    "Histogram": "histogram",
+    "WordCounts": "word_counts",
+    "Vocabulary": "vocabulary",
+    "Bags": "bags",
+    "Axes": "axes",
+    "CrossCounts": "cross_counts",
+}
+
+# By tag, what turns a record of format 1 into today's. The records inside it are already upgraded.
+_UPGRADES: dict[str, Callable[[Tree], Tree]] = {}
+
+
+def upgraded(node: Any) -> Any:
+    if isinstance(node, list):
+        is_flat = {list, dict}.isdisjoint(map(type, node))
+        return node if is_flat else [upgraded(each) for each in node]
+    if not isinstance(node, dict):
+        return node
+    tag = _TAGS.get(node["record"]) or _tag_of_subclass(node["record"])
+    fields = {name: upgraded(each) for name, each in node["fields"].items()}
+    record = {"record": tag, "fields": fields}
+    return _UPGRADES[tag](record) if tag in _UPGRADES else record
+
+
+def _tag_of_subclass(name: str) -> str:
+    """A user's subclass of a family was saved by its own name. It loads where it is defined."""
+    for subclass in _subclasses(Record):
+        if subclass.__name__ == name and subclass._tag is not None:
+            return subclass._tag
+    raise ValueError(f"no class is named {name!r}")
+
+
+def _subclasses(base: type[Record]) -> Iterator[type[Record]]:
+    for subclass in base.__subclasses__():
+        yield subclass
+        yield from _subclasses(subclass)

@@ -1,0 +1,82 @@
+"""From a tree of any format to its records. Only a class that declares a tag can be built."""
+
+from importlib import import_module
+from typing import Any
+
+from tallybayes._errors import TallybayesError
+from tallybayes._record import FORMAT, Record, Tree, require
+from tallybayes.families import FAMILIES, family_named
+
+# The module that declares each tag, imported when a tree has that tag. A family that users name
+# needs no line here, since its tag is its name; nor does a record that lies in a family's file.
+_MODULES = {
+    "one_parent": "families.structured.dependence",
+    "every_parent": "families.structured.dependence",
+    "scaled": "families.structured.scaled",
+    "weighted_tables": "families.structured.weighted_tables",
+    "weighted_text": "families.structured.weighted_text",
+    "ledger": "models.ledger",
+    "model": "models.model",
+    "plan": "models.plan",
+    "group": "models.plan",
+    "settings": "models.settings",
+    "axes": "schema.axes",
+    "category_counts": "tallies.categories",
+    "comoments": "tallies.comoments",
+    "histograms": "tallies.histograms",
+    "histogram": "tallies.histograms",
+    "moments": "tallies.moments",
+    "sums": "tallies.sums",
+    "cross_counts": "tallies.tables",
+    "word_counts": "tallies.words",
+    "bags": "text.bags",
+    "vocabulary": "text.vocabulary",
+}
+
+
+class NewerFormat(TallybayesError):
+    """Content that is whole, but not for this release."""
+
+
+def check_format(version: int, source: object) -> None:
+    if version > FORMAT:
+        raise NewerFormat(
+            f"{source} has format {version}, which is newer than this release reads ({FORMAT}). "
+            "Upgrade Tallybayes."
+        )
+    require(version in range(1, FORMAT + 1), "the format version")
+
+
+def from_tree(tree: Tree, version: int) -> Any:
+    """The record of which `Record.as_tree` gave this tree, in a release of that format."""
+    if version == 1:
+        from tallybayes.files.model_file import format_1
+
+        tree = format_1.upgraded(tree)
+    return _built(tree)
+
+
+def _built(node: Any) -> Any:
+    if isinstance(node, list):
+        is_flat = {list, dict}.isdisjoint(map(type, node))
+        return tuple(node if is_flat else map(_built, node))
+    if not isinstance(node, dict):
+        return node
+    fields = {name: _built(each) for name, each in node["fields"].items()}
+    unsaved = node.get("unsaved", {})
+    if "class" not in node:
+        return _class_tagged(node["record"])(**fields, **unsaved)
+    # A user's subclass may have any constructor, so it is filled in without calling it.
+    record = object.__new__(node["class"])
+    if node["record"] is not None:
+        vars(record).update(vars(_class_tagged(node["record"])(**fields)))
+    vars(record).update(unsaved)
+    return record
+
+
+def _class_tagged(tag: str) -> type[Record]:
+    if tag in FAMILIES:
+        return family_named(tag)
+    if tag not in Record.by_tag:
+        import_module(f"tallybayes.{_MODULES[tag]}")
+    return Record.by_tag[tag]

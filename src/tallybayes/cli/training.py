@@ -8,7 +8,7 @@ from tallybayes._errors import suggest
 from tallybayes.cli import UsageError
 from tallybayes.cli.options import FamilyChoice
 from tallybayes.columns.values import parse
-from tallybayes.families import FAMILIES, as_family, family_named
+from tallybayes.families import as_family, family_named
 from tallybayes.families.base import Family
 from tallybayes.learners import LEARNERS, Learner
 from tallybayes.models import Settings

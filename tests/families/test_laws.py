@@ -41,6 +41,9 @@ def draw(family, n_rows, seed):
         if name is None:
             table["size"] = random.normal(codes, 1.0)
             table["colour"] = vocabulary[counts[:, 0]]
+    elif name == "date":
+        hours = (counts @ [24, 1, 24 * 31]).astype("timedelta64[h]")
+        table = pd.DataFrame({"opened": np.datetime64("1969-11-03T07:30:00") + hours})
     elif name in ("gaussian", "binned", "kernel"):
         table = pd.DataFrame(counts + random.normal(100, 1, counts.shape), columns=list("abc"))
     else:

@@ -36,8 +36,7 @@ def print_training(model: Model, rows: int, left_out: Collection[str], path: str
         by_class[_MOST_CLASSES:] = [(f"... and {len(by_class) - _MOST_CLASSES:,} more", "")]
     print_table([("class", "weight" if model.weight else "rows"), *by_class], "<>")
     print()
-    described = model.describe()["columns"]
-    families = {name: described[name]["family"] for name in model.plan.names}
+    families = model.family_names()
     families |= dict.fromkeys(model.plan.undecided, "undecided (no values yet)")
     families |= dict.fromkeys(left_out, "ignore")
     if len(families) > _MOST_COLUMNS:

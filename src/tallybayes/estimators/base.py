@@ -98,12 +98,16 @@ class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
         """The expected loss of deciding each class, as [rows, classes]."""
         return self._model.risks(self.predict_proba(X))
 
-    def explain(self, X: Any) -> Explanations:
-        """For each row, the evidence for its decision against the runner-up, in log-odds."""
+    def explain(self, X: Any, by: str = "term") -> Explanations:
+        """For each row, the evidence for its decision against the runner-up, in log-odds.
+
+        `by="column"` shares each interaction among its columns, and sums a text's words.
+        """
         return explain(
             self._model,
             as_table(X.compute() if is_dask(X) else X),
             "pandas" if hasattr(X, "iloc") else "polars",
+            by,
         )
 
     def describe(self) -> dict[str, Any]:
@@ -121,6 +125,11 @@ class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
     @property
     def n_features_in_(self) -> int:
         return len(self._model.plan.names)
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """Each column's share of the evidence, with its part of the interactions. They sum to 1."""
+        return self._model.feature_importances()
 
     @property
     def feature_names_in_(self) -> Array:

@@ -11,7 +11,7 @@ from tallybayes.columns import Index, ordered
 from tallybayes.columns.values import as_array
 from tallybayes.evaluation.ranking import Curve
 from tallybayes.evaluation.scoreboard import Scoreboard
-from tallybayes.families.base import by_class
+from tallybayes.scorecard.term import by_class
 
 _Z = 1.959963984540054  # 95% of a normal distribution lies within this many deviations.
 

@@ -54,7 +54,7 @@ def held_out(fitted: Fitted, folds: Folds, n_jobs: int | None) -> Iterator[Score
 def _estimate(models: Iterable[Model]) -> None:
     """Before the threads start, so that no two of them both do it."""
     for model in models:
-        _ = model.scorer
+        _ = model.scorecard
 
 
 def _score(

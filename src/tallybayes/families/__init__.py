@@ -20,6 +20,7 @@ FAMILIES = {
     "binned": "binned:Binned",
     "kernel": "kernel_density:Kernel",
     "text": "text:Text",
+    "date": "date:Date",
 }
 
 DEFAULTS = {

@@ -1,58 +1,17 @@
-"""What a family is: a way to tally some columns, and to turn the tally into evidence."""
+"""What a family is: a way to tally some columns, and to estimate terms from the tally."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
-
-import numpy as np
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from tallybayes._record import Record
-from tallybayes._types import Array, Floats, Integers, Name, Names, Value
+from tallybayes._types import Name, Names, Value
 from tallybayes.columns import Kind, Labels, Table
+from tallybayes.scorecard.term import Term
 from tallybayes.tallies.base import Tally
 
 BLOCK_BYTES = 4 * 2**20
-MISSING = "missing"
-NEVER_SEEN = "never seen"
-
-
-class Terms(NamedTuple):
-    """Evidence before it is summed: entry i adds `evidence[i]` to the scores of row `rows[i]`."""
-
-    rows: Integers
-    names: Sequence[Name]
-    values: Sequence[Value]
-    evidence: Floats  # [entries, classes]
-    notes: Sequence[str]  # MISSING, NEVER_SEEN or ""
-
-    @classmethod
-    def of_column(
-        cls, name: Name, values: Sequence[Value], evidence: Floats, unseen: Array | None = None
-    ) -> Self:
-        """An entry for each row of a block."""
-        notes = [MISSING if value is None else "" for value in values]
-        for row in () if unseen is None else np.flatnonzero(unseen):
-            notes[row] = notes[row] or NEVER_SEEN
-        return cls(np.arange(len(values)), [name] * len(values), values, evidence, notes)
-
-
-class Likelihood(ABC):
-    """Estimated parameters of some columns, laid out for scoring."""
-
-    columns: Names
-
-    @abstractmethod
-    def add_evidence(self, block: Table, scores: Floats) -> None:
-        """Add log p(cells | class) to `scores`, a C-ordered array of [rows, classes]."""
-
-    @abstractmethod
-    def terms(self, block: Table) -> Iterator[Terms]:
-        """The same evidence, by column, pair or word."""
-
-    @abstractmethod
-    def describe(self, classes: Sequence[Value]) -> dict[Name, dict[str, Any]]:
-        """Each column's parameters, each as `{class: number}` or `{value: {class: number}}`."""
 
 
 OwnTally = TypeVar("OwnTally", bound=Tally)
@@ -72,8 +31,12 @@ class Family(Record, ABC, Generic[OwnTally]):
     def tally(self, block: Table, columns: Names, labels: Labels) -> OwnTally: ...
 
     @abstractmethod
-    def estimate(self, tally: OwnTally, columns: Names, alpha: float) -> Likelihood:
+    def estimate(self, tally: OwnTally, columns: Names, alpha: float) -> list[Term]:
         """A class or a value of weight zero gives no NaN, and changes nothing for the others."""
+
+    def name_of(self, term: Name) -> str:
+        """The family that users are told of, for a column or another of its terms."""
+        return self.name
 
     def inputs(self, tally: OwnTally, columns: Names) -> dict[Name, Kind | Sequence[Value]]:
         """What each column holds: NUMBER, PROSE, or for categories the values learnt."""
@@ -93,7 +56,3 @@ class Family(Record, ABC, Generic[OwnTally]):
     def with_tokenizer(self, tally: OwnTally, function: Any) -> tuple[Self, OwnTally]:
         """A loaded family and its tally, with the user's function that a file cannot hold."""
         return self, tally
-
-
-def by_class(classes: Sequence[Value], numbers: Array) -> dict[Value, float]:
-    return dict(zip(classes, numbers.tolist(), strict=True))

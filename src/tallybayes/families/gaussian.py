@@ -6,9 +6,10 @@ from tallybayes._errors import TallybayesError
 from tallybayes._record import require
 from tallybayes._types import Names
 from tallybayes.columns import Labels, Table
-from tallybayes.families.base import BLOCK_BYTES, Family, Likelihood
-from tallybayes.families.normal import Normal
-from tallybayes.families.rotation import RotatedNormal
+from tallybayes.families.base import BLOCK_BYTES, Family
+from tallybayes.families.estimation.normal import along_components, mean_and_variance
+from tallybayes.scorecard.quadratic import Quadratic
+from tallybayes.scorecard.term import Term
 from tallybayes.tallies.comoments import CoMoments
 from tallybayes.tallies.moments import Moments
 
@@ -47,10 +48,11 @@ class Gaussian(Family[Moments | CoMoments], tag="gaussian"):
     def tally(self, block: Table, columns: Names, labels: Labels) -> Moments | CoMoments:
         return (CoMoments if self.decorrelate else Moments).of(block, columns, labels)
 
-    def estimate(self, tally: Moments | CoMoments, columns: Names, alpha: float) -> Likelihood:
+    def estimate(self, tally: Moments | CoMoments, columns: Names, alpha: float) -> list[Term]:
         if isinstance(tally, CoMoments):
-            return RotatedNormal(columns, tally, self.ddof)
-        return Normal.estimate(columns, tally, self.ddof)
+            return [along_components(tally, columns, self.ddof)]
+        mean, variance = mean_and_variance(tally, self.ddof)
+        return [Quadratic(columns=columns, mean=mean, variance=variance)]
 
     def block_bytes(self, n_classes: int, n_columns: int) -> float:
         per_column = 512 + 32 * n_columns * self.decorrelate

@@ -12,17 +12,19 @@ from tallybayes._types import Names
 from tallybayes.columns import Kind, Labels, Table
 from tallybayes.families.base import Family
 from tallybayes.families.estimation import events
-from tallybayes.families.text_evidence import WordEvidence
+from tallybayes.families.estimation.counts import word_table
+from tallybayes.scorecard.term import Term
+from tallybayes.scorecard.words import Words
 from tallybayes.tallies.words import WordCounts
 from tallybayes.text.reading import Reading
 from tallybayes.text.tokenizer import Tokenizer
 
-# The estimate of each event model, and whether it counts a word once in a document.
+# Each event model, and whether it counts a word once in a document.
 _EVENT_MODELS = {
-    "multinomial": (events.multinomial, False),
-    "presence": (events.multinomial, True),
-    "bernoulli": (events.bernoulli, True),
-    "complement": (events.complement, False),
+    "multinomial": (events.MULTINOMIAL, False),
+    "presence": (events.MULTINOMIAL, True),
+    "bernoulli": (events.BERNOULLI, True),
+    "complement": (events.COMPLEMENT, False),
 }
 
 
@@ -88,16 +90,19 @@ class Text(Family[WordCounts], tag="text"):
         tokenizer, once = tokenizer_of(self), _EVENT_MODELS[self.event_model][1]
         return WordCounts.of(Reading.of(tokenizer, texts, once), labels, tokenizer.name, once)
 
-    def estimate(self, tally: WordCounts, columns: Names, alpha: float) -> WordEvidence:
+    def estimate(self, tally: WordCounts, columns: Names, alpha: float) -> list[Term]:
         tally, model = tally.commonest(self.max_words), _EVENT_MODELS[self.event_model][0]
-        return WordEvidence(
-            columns,
-            tokenizer_of(self),
-            tally,
-            model(tally, events.smoothed_log(alpha)),
-            zeros=None if alpha > 0 else model(tally, events.power_of_alpha),
-            relative=model is events.complement,
+        words = Words(
+            columns=columns,
+            tokenizer=tokenizer_of(self),
+            vocabulary=tally.vocabulary,
+            once=tally.once,
+            table=word_table(model, tally, events.smoothed_log(alpha)),
+            zeros=None if alpha > 0 else word_table(model, tally, events.power_of_alpha(alpha)),
+            is_relative=model.is_relative,
+            counts=tally.counts,
         )
+        return [words]
 
     def check(self, tally: WordCounts, n_columns: int) -> None:
         require(isinstance(tally, WordCounts), "a tally of text")

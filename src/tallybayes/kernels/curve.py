@@ -8,7 +8,7 @@ from tallybayes._kernel import kernel
 from tallybayes._types import Floats
 
 
-class Density(NamedTuple):
+class Bumps(NamedTuple):
     """One column's densities: bumps at `centres`, and one broad bump for the tails."""
 
     centres: Floats
@@ -28,7 +28,7 @@ class Knots(NamedTuple):
 
 
 @kernel
-def _log_density(number: float, density: Density, label: int) -> float:
+def _log_density(number: float, density: Bumps, label: int) -> float:
     """Sums outwards from the number, until the bumps are too far to matter."""
     centres, shares, width = density.centres, density.shares, density.bandwidth[label]
     broad = (number - density.broad_mean[label]) / density.broad_width[label]
@@ -49,7 +49,7 @@ def _log_density(number: float, density: Density, label: int) -> float:
 
 
 @kernel
-def draw_curves(density: Density, curves: Knots) -> None:
+def draw_curves(density: Bumps, curves: Knots) -> None:
     for label in range(len(curves.values)):
         for at in range(curves.values.shape[1]):
             number = curves.origin[label] + at * curves.step[label]
@@ -57,7 +57,7 @@ def draw_curves(density: Density, curves: Knots) -> None:
 
 
 @kernel
-def add_densities(numbers: Floats, density: Density, curves: Knots, scores: Floats) -> None:
+def add_densities(numbers: Floats, density: Bumps, curves: Knots, scores: Floats) -> None:
     origin, step, values = curves
     for row in range(len(numbers)):
         if np.isnan(numbers[row]):

@@ -1,4 +1,4 @@
-"""A trained model of any kind: a ledger, and the settings that turn it into a scorer."""
+"""A trained model of any kind: a ledger, and the settings that turn it into a scorecard."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,17 +8,17 @@ import numpy as np
 
 from tallybayes._errors import TallybayesError
 from tallybayes._record import Record
-from tallybayes._types import Array, Floats, Integers, Value
+from tallybayes._types import Array, Floats, Integers, Name, Value
 from tallybayes.columns import Index, Table
 from tallybayes.columns.values import as_array
 from tallybayes.engine import Source
 from tallybayes.families import IGNORE
-from tallybayes.families.base import by_class
 from tallybayes.kernels.posterior import first_largest
 from tallybayes.models.ledger import Ledger
 from tallybayes.models.plan import Plan
-from tallybayes.models.scorer import Scorer
 from tallybayes.models.settings import Settings
+from tallybayes.scorecard.scorecard import Scorecard
+from tallybayes.scorecard.term import Term, by_class
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,27 +72,31 @@ class Model(Record, tag="model"):
         return self.settings.class_prior(self.classes, self.ledger.class_weight)
 
     @cached_property
-    def scorer(self) -> Scorer:
+    def scorecard(self) -> Scorecard:
         """Estimated when first needed, so that learning many small batches does not repeat it."""
         with np.errstate(divide="ignore"):
             log_prior = np.log(self.prior)
         if self.plan.bias:
             labels, biases = zip(*self.plan.bias, strict=True)
             log_prior += np.array([*biases, 0.0])[Index(labels).find(self.classes)]
-        likelihoods = [
+        terms = [term for of_group in self._estimates for term in of_group]
+        return Scorecard(self.plan.used, log_prior, terms, self.ledger.class_weight)
+
+    @cached_property
+    def _estimates(self) -> list[list[Term]]:
+        return [
             group.family.estimate(tally, group.columns, self.settings.alpha)
             for group, tally in zip(self.plan.groups, self.ledger.tallies, strict=True)
         ]
-        return Scorer(self.plan, log_prior, likelihoods)
 
     def joint(self, table: Table, n_jobs: int | None = None) -> Floats:
-        return self.scorer.joint(self.plan.matched(table), n_jobs)
+        return self.scorecard.joint(self.plan.matched(table), n_jobs)
 
     def probabilities(self, table: Table, n_jobs: int | None = None) -> Floats:
-        return self.scorer.probabilities(self.plan.matched(table), n_jobs)
+        return self.scorecard.probabilities(self.plan.matched(table), n_jobs)
 
     def log_probabilities(self, table: Table, n_jobs: int | None = None) -> Floats:
-        return self.scorer.log_probabilities(self.plan.matched(table), n_jobs)
+        return self.scorecard.log_probabilities(self.plan.matched(table), n_jobs)
 
     def risks(self, probabilities: Floats) -> Floats:
         """The expected loss of deciding each class."""
@@ -107,21 +111,38 @@ class Model(Record, tag="model"):
     def decisions(self, table: Table, n_jobs: int | None = None) -> Integers:
         if self.settings.costs:
             return self.decide(self.probabilities(table, n_jobs))
-        return self.scorer.likeliest(self.plan.matched(table), n_jobs)
+        return self.scorecard.likeliest(self.plan.matched(table), n_jobs)
 
     def predictions(self, table: Table, n_jobs: int | None = None) -> Array:
         return self.class_array[self.decisions(table, n_jobs)]
 
+    def family_names(self) -> dict[Name, str]:
+        """Of each column. It needs no estimate."""
+        names = dict.fromkeys(self.plan.names, IGNORE)
+        names.update(dict.fromkeys(self.plan.undecided, "undecided"))
+        for group in reversed(self.plan.groups):
+            names.update({name: group.family.name_of(name) for name in group.columns})
+        return names
+
+    def feature_importances(self) -> Floats:
+        """Of each column, as shares. If none gives any evidence, they are all 0."""
+        by_name = self.scorecard.importances
+        importances = np.array([by_name.get(name, 0.0) for name in self.plan.names])
+        return importances / (importances.sum() or 1)
+
     def describe(self) -> dict[str, Any]:
         """The priors, and under "columns" the parameters of each column, and then of each pair."""
-        columns: dict[Any, dict[str, Any]] = {name: {"family": IGNORE} for name in self.plan.names}
-        columns.update({name: {"family": "undecided"} for name in self.plan.undecided})
-        for group, likelihood in zip(self.plan.groups, self.scorer.likelihoods, strict=True):
-            for name, parameters in likelihood.describe(self.classes).items():
-                columns[name] = {"family": group.family.name, **parameters}
+        prior = by_class(self.classes, self.prior)
+        columns: dict[Name, Any] = {
+            name: {"family": own} for name, own in self.family_names().items()
+        }
+        for group, terms in zip(self.plan.groups, self._estimates, strict=True):
+            for term in terms:
+                for name, parameters in term.describe(self.classes).items():
+                    columns[name] = {"family": group.family.name_of(name), **parameters}
         return {
             "model": self.kind,
             "weight": by_class(self.classes, self.ledger.class_weight),
-            "prior": by_class(self.classes, self.prior),
+            "prior": prior,
             "columns": columns,
         }

@@ -9,8 +9,8 @@ import numpy as np
 
 from tallybayes._record import require, require_array
 from tallybayes._types import Floats, Integers, Name
-from tallybayes.columns import Index
-from tallybayes.schema.axes import Values
+from tallybayes.columns import Index, Labels, Table
+from tallybayes.schema.axes import Axes, Values
 from tallybayes.tallies.base import Tally, select, subtract_counts
 from tallybayes.tallies.categories import check_category_count
 from tallybayes.tallies.grid import NO_AXIS, Grid, sizes_of
@@ -24,6 +24,14 @@ class CrossCounts(Tally, tag="cross_counts"):
     values: Values
     tables: Integers
     counts: Floats  # [cells, classes]
+
+    @classmethod
+    def of(cls, block: Table, axes: Axes, tables: Integers, labels: Labels) -> Self:
+        levels, values = axes.read(block)
+        check_category_count(max(values, key=len))
+        grid = Grid.of(sizes_of(values), tables)
+        grid.check_size(len(labels.classes), axes.columns)
+        return cls(axes.columns, values, tables, grid.tallied(levels, labels))
 
     @cached_property
     def grid(self) -> Grid:

@@ -1,4 +1,4 @@
-"""scikit-learn's contract for fitting and predicting, over a ledger and a scorer."""
+"""scikit-learn's contract for fitting and predicting, over a ledger and a scorecard."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -11,14 +11,15 @@ from sklearn.utils.multiclass import unique_labels
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
 from tallybayes._errors import TallybayesError
-from tallybayes._types import Array, Floats
+from tallybayes._types import Array, Floats, Names
 from tallybayes.columns import Batch, SparseRows, Table
 from tallybayes.columns.matrix import Matrix, SparseMatrix
 from tallybayes.columns.values import values_of
 from tallybayes.engine import Stream
-from tallybayes.families.base import Family, Likelihood
+from tallybayes.families.base import Family
 from tallybayes.models import Group, Ledger, Plan
-from tallybayes.models.scorer import Scorer
+from tallybayes.scorecard.scorecard import Scorecard
+from tallybayes.scorecard.term import Term
 
 
 def derived(compute: Callable[[Any], Any]) -> Any:
@@ -58,8 +59,11 @@ class DropIn(ClassifierMixin, BaseEstimator, ABC):
         """Once a batch is in the ledger, check and keep what the estimates will need."""
 
     @abstractmethod
-    def _estimate(self) -> tuple[Floats, Likelihood]:
-        """The log prior and the likelihood."""
+    def _log_prior(self) -> Floats: ...
+
+    @abstractmethod
+    def _terms(self) -> list[Term]:
+        """The family's estimate, under scikit-learn's options."""
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from these rows alone."""
@@ -81,29 +85,33 @@ class DropIn(ClassifierMixin, BaseEstimator, ABC):
 
     def predict(self, X: Any) -> Array:
         """The likeliest class of each row."""
-        positions = self._scored(Scorer.likeliest, X)
+        positions = self._scored(Scorecard.likeliest, X)
         return self.classes_[positions]
 
     def predict_proba(self, X: Any) -> Floats:
         """p(class | row), as [rows, classes]."""
-        return self._scored(Scorer.probabilities, X)
+        return self._scored(Scorecard.probabilities, X)
 
     def predict_log_proba(self, X: Any) -> Floats:
         """log p(class | row)."""
-        return self._scored(Scorer.log_probabilities, X)
+        return self._scored(Scorecard.log_probabilities, X)
 
     def predict_joint_log_proba(self, X: Any) -> Floats:
         """log p(class) + log p(row | class)."""
-        return self._scored(Scorer.joint, X)
+        return self._scored(Scorecard.joint, X)
 
     @derived
     def class_count_(self) -> Floats:
         return self._ledger.class_weight
 
     @derived
-    def _scorer(self) -> Scorer:
-        log_prior, likelihood = self._estimate()
-        return Scorer(self._ledger.plan, np.array(log_prior), [likelihood])
+    def _scorecard(self) -> Scorecard:
+        log_prior = np.array(self._log_prior())
+        return Scorecard(self._columns, log_prior, self._terms(), self._ledger.class_weight)
+
+    @property
+    def _columns(self) -> Names:
+        return self._ledger.plan.names
 
     @property
     def _tally(self) -> Any:
@@ -148,9 +156,9 @@ class DropIn(ClassifierMixin, BaseEstimator, ABC):
             )
         return learnt.including(known)
 
-    def _scored(self, method: Callable[[Scorer, Table], Array], X: Any) -> Array:
+    def _scored(self, method: Callable[[Scorecard, Table], Array], X: Any) -> Array:
         try:
-            return method(self._scorer, self._table(X, reset=False))
+            return method(self._scorecard, self._table(X, reset=False))
         except TallybayesError:
             self._raise_in_familiar_words(X)
             raise

@@ -1,5 +1,6 @@
+from dataclasses import fields
 from numbers import Integral
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.utils._param_validation import Interval
@@ -12,8 +13,12 @@ from tallybayes.columns.levels import Codes
 from tallybayes.columns.matrix import Matrix
 from tallybayes.estimators.drop_ins.base import derived
 from tallybayes.estimators.drop_ins.discrete import NOT_NEGATIVE, Discrete
-from tallybayes.families.categorical import Categorical, CategoryTables, log_shares
+from tallybayes.families.categorical import Categorical
+from tallybayes.families.estimation.levels import log_shares, naive_lookup
 from tallybayes.models import Ledger
+from tallybayes.schema.axes import Axes
+from tallybayes.scorecard.lookup import Lookup
+from tallybayes.scorecard.term import Term
 
 
 class _CodeMatrix(Matrix):
@@ -28,16 +33,21 @@ class _CodeMatrix(Matrix):
         return codes
 
 
-class _KnownCodes(CategoryTables):
+class _KnownCodes(Lookup):
     """Where the family would give no evidence, scikit-learn raises."""
 
-    unseen = np.nan
+    @classmethod
+    def of(cls, lookup: Lookup) -> Self:
+        lookup.evidence.rows[lookup.grid.starts[:-1]] = np.nan  # What is unknown reads these cells.
+        return cls(
+            **{each.name: getattr(lookup, each.name) for each in fields(lookup) if each.init}
+        )
 
     def add_evidence(self, block: Table, scores: Floats) -> None:
         super().add_evidence(block, scores)
         if np.isnan(scores[:, 0]).any():
             largest = block.dense(self.columns).max(axis=0).astype(np.int64)
-            sizes = np.diff(self.starts)
+            sizes = [len(values) for values in self.values]
             column = np.argmax(largest >= sizes)
             raise IndexError(
                 f"index {largest[column]} is out of bounds for axis 1 with size {sizes[column]}: "
@@ -124,10 +134,12 @@ class CategoricalNB(Discrete):
             )
         return least
 
-    def _estimate(self) -> tuple[Floats, _KnownCodes]:
-        codes = [range(size) for size in self.n_categories_]
-        tables = _KnownCodes(self._ledger.plan.names, codes, np.hstack(self.feature_log_prob_))
-        return self.class_log_prior_, tables
+    def _terms(self) -> list[Term]:
+        """Every code up to the largest is a category, whether or not it was seen."""
+        axes = Axes.of(self._columns, [None] * self.n_features_in_)
+        codes = tuple(range(size) for size in self.n_categories_)
+        lookup = naive_lookup(self._columns, axes, codes, self.category_count_, self._alpha)
+        return [_KnownCodes.of(lookup)]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

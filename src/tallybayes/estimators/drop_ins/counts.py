@@ -1,5 +1,6 @@
 """The three drop-ins that sum each column by class."""
 
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -8,10 +9,12 @@ from tallybayes._types import Floats
 from tallybayes.columns import Batch
 from tallybayes.estimators.drop_ins.base import derived
 from tallybayes.estimators.drop_ins.discrete import NOT_NEGATIVE, Discrete
-from tallybayes.families.bernoulli import Bernoulli, Coins
-from tallybayes.families.complement import Complement, OthersDraws
-from tallybayes.families.multinomial import Draws, Multinomial
+from tallybayes.families.bernoulli import Bernoulli
+from tallybayes.families.complement import Complement
+from tallybayes.families.multinomial import Multinomial
 from tallybayes.models import Ledger
+from tallybayes.scorecard.linear import Line, Linear
+from tallybayes.scorecard.term import Term
 
 
 class _Summing(Discrete):
@@ -21,7 +24,7 @@ class _Summing(Discrete):
 
     @derived
     def feature_log_prob_(self) -> Floats:
-        return np.log(self._scorer.likelihoods[0].parameters()["probability"].T)
+        return self._scorecard.terms[0].at_one().T
 
 
 class MultinomialNB(_Summing):
@@ -32,9 +35,6 @@ class MultinomialNB(_Summing):
 
     def _family(self) -> Multinomial:
         return Multinomial()
-
-    def _estimate(self) -> tuple[Floats, Draws]:
-        return self.class_log_prior_, Draws(self._ledger.plan.names, self._tally.sums, self._alpha)
 
 
 class ComplementNB(_Summing):
@@ -66,10 +66,6 @@ class ComplementNB(_Summing):
     def feature_all_(self) -> Floats:
         return self.feature_count_.sum(axis=0)
 
-    @derived
-    def feature_log_prob_(self) -> Floats:
-        return self._scorer.likelihoods[0].parameters()["weight"].T
-
     def _family(self) -> Complement:
         return Complement()
 
@@ -77,12 +73,17 @@ class ComplementNB(_Summing):
         super()._settle(batch, learnt, first)
         self._norm = self.norm
 
-    def _estimate(self) -> tuple[Floats, OthersDraws]:
-        log_prior = (
-            self.class_log_prior_ if len(self.classes_) == 1 else np.zeros(len(self.classes_))
-        )
-        columns = self._ledger.plan.names
-        return log_prior, OthersDraws(columns, self._tally.sums, self._alpha, self._norm)
+    def _log_prior(self) -> Floats:
+        return self.class_log_prior_ if len(self.classes_) == 1 else np.zeros(len(self.classes_))
+
+    def _terms(self) -> list[Term]:
+        (term,) = super()._terms()
+        assert isinstance(term, Linear)
+        if not self._norm:
+            return [term]
+        weights = term.line.slope.rows
+        lengths = weights.sum(axis=0)
+        return [replace(term, line=Line.of((weights / np.where(lengths == 0, 1, lengths)).T))]
 
 
 class BernoulliNB(_Summing):
@@ -112,11 +113,6 @@ class BernoulliNB(_Summing):
 
     def _family(self) -> Bernoulli:
         return Bernoulli(self.binarize)
-
-    def _estimate(self) -> tuple[Floats, Coins]:
-        (group,) = self._ledger.plan.groups
-        assert isinstance(group.family, Bernoulli)
-        return self.class_log_prior_, group.family.estimate(self._tally, group.columns, self._alpha)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

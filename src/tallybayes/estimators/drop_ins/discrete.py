@@ -11,6 +11,7 @@ from tallybayes._types import Array, Floats
 from tallybayes.columns import Batch
 from tallybayes.estimators.drop_ins.base import DropIn, derived
 from tallybayes.models import Ledger
+from tallybayes.scorecard.term import Term
 
 NOT_NEGATIVE = Interval(Real, 0, None, closed="left")
 _LEAST_ALPHA = 1e-10
@@ -40,6 +41,13 @@ class Discrete(DropIn):
     @derived
     def class_log_prior_(self) -> Floats:
         return np.log(self._prior)
+
+    def _log_prior(self) -> Floats:
+        return self.class_log_prior_
+
+    def _terms(self) -> list[Term]:
+        (group,) = self._ledger.plan.groups
+        return group.family.estimate(self._tally, group.columns, self._alpha)
 
     def _settle(self, batch: Batch, learnt: Ledger, first: bool) -> None:
         self._alpha = self._checked_alpha()

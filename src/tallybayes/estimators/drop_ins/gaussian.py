@@ -1,3 +1,4 @@
+from dataclasses import replace
 from numbers import Real
 from typing import Any, ClassVar
 
@@ -9,8 +10,9 @@ from tallybayes.columns import Batch
 from tallybayes.engine import Stream
 from tallybayes.estimators.drop_ins.base import DropIn, derived
 from tallybayes.families.gaussian import Gaussian
-from tallybayes.families.normal import Normal
 from tallybayes.models import Ledger
+from tallybayes.scorecard.quadratic import Quadratic
+from tallybayes.scorecard.term import Term
 from tallybayes.tallies.moments import Moments
 
 
@@ -69,9 +71,13 @@ class GaussianNB(DropIn):
             raise ValueError("Priors must be non-negative.")
         return priors
 
-    def _estimate(self) -> tuple[Floats, Normal]:
-        columns, variance = self._ledger.plan.names, self.var_
-        if not variance.all():  # scikit-learn would divide by zero.
-            floored = Normal.estimate(columns, self._tally, ddof=0).variance
-            variance = np.where(variance > 0, variance, floored) * floored.all(axis=0)
-        return np.log(self.class_prior_), Normal(columns, self.theta_, variance)
+    def _log_prior(self) -> Floats:
+        return np.log(self.class_prior_)
+
+    def _terms(self) -> list[Term]:
+        (term,) = self._family().estimate(self._tally, self._columns, alpha=0)
+        assert isinstance(term, Quadratic)
+        variance = self.var_
+        if not variance.all():  # scikit-learn would divide by zero, so the family's floor stays.
+            variance = np.where(variance > 0, variance, term.variance) * term.variance.all(axis=0)
+        return [replace(term, mean=self.theta_, variance=variance)]

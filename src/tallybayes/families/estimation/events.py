@@ -1,67 +1,76 @@
-"""The event models of text. Each is linear in a document's words, with sparse weights.
+"""The event models of counts, for columns and for words alike.
 
-N(c, j) is the count of word j in class c, N(c) their sum over the V words, N(j) their sum over
-the classes, and D(c) the documents of class c.
+In class c, a count x of feature j adds `intercept + x * (slope + normaliser)`. N(c, j) is the
+count learnt, N(c) its sum over the V features, N(j) its sum over the classes, and D(c) the weight
+of the rows.
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tallybayes._types import Floats
-from tallybayes.tallies.words import WordCounts
-from tallybayes.text.scorer import WordScorer
 
 Log = Callable[[Any, float], Floats]
 """(count, k) -> ln(count + k alpha)."""
 
 
-def multinomial(tally: WordCounts, log: Log) -> WordScorer:
-    """A word adds ln (N(c, j) + alpha) / (N(c) + alpha V)."""
-    counts, width = tally.counts, len(tally.vocabulary)
-    weights = log(counts.amounts, 1) - log(0, 1)
-    per_token = log(0, 1) - log(counts.totals(), max(width, 1))
-    return WordScorer.of(counts.holding(weights), width, per_token)
+class Counts(NamedTuple):
+    """Of some pairs of a class and a feature. The arrays broadcast against each other."""
+
+    own: Any  # N(c, j)
+    in_all_classes: Any  # N(j)
+    rows: Any  # D(c)
 
 
-def bernoulli(tally: WordCounts, log: Log) -> WordScorer:
-    """With p = (N(c, j) + alpha) / (D(c) + 2 alpha), a word adds ln p, or ln(1 - p) if absent."""
-    counts, width, documents = tally.counts, len(tally.vocabulary), tally.documents
-    without = _less(counts.spread(documents), counts.amounts)
-    absence = log(without, 1) - counts.spread(log(documents, 1))
-    weights = log(counts.amounts, 1) - log(0, 1) - absence
-    all_absent = counts.totals(absence) + width * (log(documents, 1) - log(documents, 2))
-    return WordScorer.of(counts.holding(weights), width, log(0, 1) - log(documents, 1), all_absent)
+class EventModel(NamedTuple):
+    slope: Callable[[Counts, Log], Floats]
+    normaliser: Callable[[Any, float, int, Log], Any]  # of N(c), their sum N, and V
+    intercept: Callable[[Counts, Log], Floats] | None = None
+    is_relative: bool = False  # Its evidence is no log-probability.
 
 
-def complement(tally: WordCounts, log: Log) -> WordScorer:
-    """A word adds -ln (N(j) - N(c, j) + alpha) / (N - N(c) + alpha V) (Rennie and others, 2003).
+# p(j | c) = (N(c, j) + alpha) / (N(c) + alpha V). The coefficient is the same in every class.
+MULTINOMIAL = EventModel(
+    slope=lambda counts, log: log(counts.own, 1),
+    normaliser=lambda in_class, in_all, width, log: -log(in_class, width),
+)
 
-    It also adds ln (N(j) + alpha) / (N + alpha V) to every class alike, which changes no
-    probability and leaves the weight zero where N(c, j) is.
-    """
-    counts, width = tally.counts, len(tally.vocabulary)
-    in_all, in_class = tally.totals()[counts.numbers], counts.totals()
-    weights = log(in_all, 1) - log(_less(in_all, counts.amounts), 1)
-    everything, size = in_class.sum(), max(width, 1)
-    per_token = log(_less(everything, in_class), size) - log(everything, size)
-    return WordScorer.of(counts.holding(weights), width, per_token)
+# -ln p(j | not c), which rests on many rows even when c is rare (Rennie and others, 2003).
+COMPLEMENT = EventModel(
+    slope=lambda counts, log: -log(_less(counts.in_all_classes, counts.own), 1),
+    normaliser=lambda in_class, in_all, width, log: log(_less(in_all, in_class), width),
+    is_relative=True,
+)
+
+# With p = (N(c, j) + alpha) / (D(c) + 2 alpha), a feature adds ln p, or ln(1 - p) if it is absent.
+BERNOULLI = EventModel(
+    slope=lambda counts, log: log(counts.own, 1) - log(_less(counts.rows, counts.own), 1),
+    normaliser=lambda in_class, in_all, width, log: 0.0,
+    intercept=lambda counts, log: log(_less(counts.rows, counts.own), 1) - log(counts.rows, 2),
+)
 
 
-def smoothed_log(alpha: float) -> Log:
+def smoothed_log(alpha: float | Floats) -> Log:
     """At alpha 0 this is the finite part of the limit, and `power_of_alpha` gives the rest."""
-    if alpha > 0:
-        return lambda count, k: np.log(count + k * alpha)
-    return lambda count, k: np.log(np.where(count > 0, count, k))
+
+    def log(count: Any, k: float) -> Floats:
+        smoothed = np.asarray(count + k * alpha, np.float64)
+        if smoothed.min(initial=1) <= 0:
+            smoothed[smoothed <= 0] = k
+        return np.log(smoothed, out=smoothed)
+
+    return log
 
 
-def power_of_alpha(count: Any, k: float) -> Floats:
-    """How many times ln(alpha) is in ln(count + k alpha), as alpha goes to 0."""
-    return np.where(count > 0, 0.0, 1.0)
+def power_of_alpha(alpha: float | Floats) -> Log:
+    """How many times ln(alpha) is in ln(count + k alpha), where alpha goes to 0."""
+    return lambda count, k: np.where(count + k * alpha > 0, 0.0, 1.0)
 
 
-def _less(whole: Floats, part: Floats) -> Floats:
+def _less(whole: Any, part: Any) -> Floats:
     """The difference, without what rounding leaves when the part is the whole."""
-    rest = whole - part
-    return rest * (rest > 1e-12 * whole)
+    rest = np.asarray(whole - part)
+    rest *= np.abs(rest) > 1e-12 * whole
+    return rest

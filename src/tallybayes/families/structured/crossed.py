@@ -1,7 +1,6 @@
-"""What the families share that count columns against each other: their tally and their lookup."""
+"""What the families share that count columns against each other."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -9,17 +8,14 @@ from typing import Any
 import numpy as np
 
 from tallybayes._record import require
-from tallybayes._types import Array, Integers, Name, Names, Value
-from tallybayes.columns import Index, Kind, Labels, Table, ordered
-from tallybayes.families.base import BLOCK_BYTES, Family, Likelihood, by_class
+from tallybayes._types import Integers, Name, Names
+from tallybayes.columns import Kind, Labels, Table
+from tallybayes.families.base import BLOCK_BYTES, Family
 from tallybayes.families.binned import Binned
-from tallybayes.families.estimation.cuts import even_ends
-from tallybayes.schema.axes import Axes, Levels
-from tallybayes.tallies.categories import check_category_count
-from tallybayes.tallies.grid import Grid, sizes_of, with_singles
+from tallybayes.schema.axes import Axes
+from tallybayes.tallies.grid import Grid, with_singles
 from tallybayes.tallies.tables import CrossCounts
 
-_SHOWN_BINS = 24
 _USUAL_SIZE = 16  # of an axis whose categories are not known yet
 
 
@@ -39,19 +35,31 @@ class Crossed(Family[CrossCounts]):
         return with_singles(len(self.axes), self.crossings())
 
     def tally(self, block: Table, columns: Names, labels: Labels) -> CrossCounts:
-        levels, values = self.axes.read(block)
-        check_category_count(max(values, key=len))
-        grid = Grid.of(sizes_of(values), self.tables)
-        grid.check_size(len(labels.classes), self.axes.columns)
-        return CrossCounts(self.axes.columns, values, self.tables, grid.tallied(levels, labels))
+        return CrossCounts.of(block, self.axes, self.tables, labels)
+
+    def name_of(self, term: Name) -> str:
+        return self._names.get(term, "interaction")
+
+    @cached_property
+    def _names(self) -> dict[Name, str]:
+        names = {}
+        for axis, column in enumerate(self.axes.columns):
+            family = "categorical" if self.axes.cuts_of(axis) is None else "binned"
+            names[column] = "date" if self.axes.part_of(axis) else family
+            names[self.axes.name(axis)] = names[column]
+        return names
 
     def block_bytes(self, n_classes: int, n_columns: int) -> float:
         sizes = np.append(np.where(self.axes.n_cuts < 0, _USUAL_SIZE, self.axes.n_cuts + 2), 1)
         return max(BLOCK_BYTES, 8 * n_classes * int(Grid.of(sizes, self.tables).starts[-1]))
 
     def inputs(self, tally: CrossCounts, columns: Names) -> dict[Name, Any]:
-        pairs = zip(tally.columns, tally.values, strict=True)
-        return {name: Kind.NUMBER if isinstance(own, range) else own for name, own in pairs}
+        inputs: dict[Name, Any] = {}
+        for axis, (name, values) in enumerate(zip(tally.columns, tally.values, strict=True)):
+            inputs[name] = Kind.NUMBER if isinstance(values, range) else values
+            if self.axes.part_of(axis):
+                inputs[name] = Kind.DATE
+        return inputs
 
     def check(self, tally: CrossCounts, n_columns: int) -> None:
         require(type(tally) is CrossCounts and type(self.axes) is Axes, "a tally of pairs")
@@ -65,36 +73,3 @@ class Crossed(Family[CrossCounts]):
 
     def check_structure(self) -> None:
         """Reject, with `require`, fields that do not fit the axes."""
-
-
-class CrossLikelihood(Likelihood):
-    """Reads a block as the levels of a tally. Level -1 is a category that was never seen."""
-
-    def __init__(self, columns: Names, axes: Axes, tally: CrossCounts) -> None:
-        require({*columns} == {*axes.columns}, "the columns of the axes")
-        self.columns = columns
-        self._axes = axes
-        self._values = tally.values
-        self._indexes = {axis: Index(tally.values[axis]) for axis in axes.categorical}
-
-    def _levels(self, block: Table) -> Levels:
-        levels, values = self._axes.read(block)
-        for axis, index in self._indexes.items():
-            found = index.find(values[axis])
-            levels[axis] = np.append(0, np.where(found < 0, -1, found + 1))[levels[axis]]
-        return levels
-
-    def _describe_axis(self, axis: int, shares: Array, classes: Sequence[Value]) -> dict[str, Any]:
-        """`shares` is p(value | class), as [values, classes]. Many bins are shown as fewer."""
-        cuts = self._axes.cuts_of(axis)
-        if cuts is None:
-            labels: Sequence[Value] = ordered(self._values[axis])
-            shares = shares[self._indexes[axis].find(labels)]
-            described: dict[str, Any] = {"family": "categorical"}
-        else:
-            ends = even_ends(np.ones(len(shares)), _SHOWN_BINS)
-            shares = np.add.reduceat(shares, np.append(0, ends + 1))
-            labels = Axes.of([None], [cuts[ends]]).bin_labels(0)
-            described = {"family": "binned", "bins": len(cuts) + 1, "cuts": cuts[ends].tolist()}
-        rows = zip(labels, shares, strict=True)
-        return {**described, "probability": {v: by_class(classes, row) for v, row in rows}}

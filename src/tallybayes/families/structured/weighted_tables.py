@@ -1,20 +1,18 @@
 """AutoBayes's family for tables: a weighted term for each column, and some pairs and triples."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from tallybayes._record import require, require_array
-from tallybayes._types import Floats, Integers, Name, Names, Value
-from tallybayes.columns import Table
-from tallybayes.families.base import MISSING, NEVER_SEEN, Terms
+from tallybayes._types import Floats, Integers, Names
 from tallybayes.families.estimation.smoothing import Margins, fill_ratios
-from tallybayes.families.structured.crossed import Crossed, CrossLikelihood
+from tallybayes.families.structured.crossed import Crossed
 from tallybayes.kernels.lanes import ClassTable
-from tallybayes.kernels.lookup import add_looked_up
 from tallybayes.schema.axes import CATEGORIES
+from tallybayes.scorecard.lookup import Lookup
+from tallybayes.scorecard.term import Term
 from tallybayes.tallies.grid import NO_AXIS
 from tallybayes.tallies.tables import CrossCounts, check_tables
 
@@ -41,71 +39,43 @@ class WeightedTables(Crossed, tag="weighted_tables"):
     def crossings(self) -> Integers:
         return self.interactions
 
-    def estimate(self, tally: CrossCounts, columns: Names, alpha: float) -> "WeightedEvidence":
-        return WeightedEvidence(columns, self, tally.seen())
+    def estimate(self, tally: CrossCounts, columns: Names, alpha: float) -> list[Term]:
+        require({*columns} == {*self.axes.columns}, "the columns of the axes")
+        tally, n_fine = tally.seen(), len(self.shared)
+        logs, broad = _evidence(self, tally)
+        lengths = np.diff(tally.grid.starts)
+        evidence = ClassTable(logs * self.weights.repeat(lengths)[:, None])
+        evidence.rows[: len(broad)] += broad * self.shared.repeat(lengths[:n_fine])[:, None]
+        weights = self.weights.copy()
+        weights[:n_fine] += self.shared
+        marginals = [_marginal(tally.single(at), logs[tally.grid.span(at)]) for at in range(n_fine)]
+        # A coarse axis counts only in interactions.
+        scored = np.r_[:n_fine, len(self.axes) : len(self.tables)]
+        lookup = Lookup(
+            columns=columns,
+            axes=self.axes,
+            values=tally.values,
+            grid=tally.grid.part(scored),
+            evidence=evidence,
+            frequency=tally.counts.sum(axis=1),
+            table_weights=weights[scored],
+            marginals=marginals,
+        )
+        return [lookup]
 
     def check_structure(self) -> None:
         check_tables(self.interactions, len(self.axes))
         require((self.interactions[:, :2] != NO_AXIS).all(), "an interaction")
         require_array(self.widths, (len(self.tables),))
         require_array(self.weights, (len(self.tables),))
-        require_array(self.shared, (len(set(self.axes.columns)),))
+        require_array(self.shared, (len(set(map(self.axes.name, range(len(self.axes))))),))
         require(0 < self.unit < np.inf, "the weight of a row")
 
 
-class WeightedEvidence(CrossLikelihood):
-    def __init__(self, columns: Names, family: WeightedTables, tally: CrossCounts) -> None:
-        super().__init__(columns, family.axes, tally)
-        self._tally = tally
-        self._weights = family.weights.copy()
-        self._weights[: len(columns)] += family.shared
-        self._shown = np.r_[: len(columns), len(family.axes) : len(family.tables)]
-        self._scored = tally.grid.part(self._weights > 0)
-        self._logs, broad = _evidence(family, tally)
-        lengths = np.diff(tally.grid.starts)
-        self._table = ClassTable(self._logs * family.weights.repeat(lengths)[:, None])
-        shared = family.shared.repeat(lengths[: len(columns)])
-        self._table.rows[: len(shared)] += broad * shared[:, None]
-
-    def add_evidence(self, block: Table, scores: Floats) -> None:
-        cells = self._scored.cells(self._levels(block))
-        add_looked_up(cells, self._scored.starts, self._table, scores)
-
-    def terms(self, block: Table) -> Iterator[Terms]:
-        levels, grid = self._levels(block), self._tally.grid
-        values = {name: block.column(name).values() for name in self.columns}
-        for table, cells in zip(self._shown, grid.part(self._shown).cells(levels).T, strict=True):
-            evidence = np.where(cells[:, None] < 0, 0, self._table.rows[grid.span(table)][cells])
-            name = self._name(table)
-            if table < len(self.columns):
-                yield Terms.of_column(name, values[name], evidence, unseen=cells < 0)
-                continue
-            rows = list(zip(*(values[each] for each in name), strict=True))
-            notes = [
-                NEVER_SEEN if cell < 0 else MISSING if None in row else ""
-                for cell, row in zip(cells, rows, strict=True)
-            ]
-            yield Terms(np.arange(len(rows)), [name] * len(rows), rows, evidence, notes)
-
-    def describe(self, classes: Sequence[Value]) -> dict[Name, dict[str, Any]]:
-        described: dict[Name, dict[str, Any]] = {}
-        for table in self._shown:
-            own = described[self._name(table)] = {"weight": float(self._weights[table])}
-            if table < len(self.columns):
-                own.update(self._describe_axis(table, self._likelihoods(table), classes))
-            else:
-                own.update(family="interaction")
-        return described
-
-    def _likelihoods(self, axis: int) -> Floats:
-        """p(value | class), from the smoothed p(class | value) by Bayes' theorem."""
-        weights = self._tally.single(axis)[1:].sum(axis=1, keepdims=True)
-        joint = weights * np.exp(self._logs[self._tally.grid.span(axis)][1:])
-        return joint / np.where(joint.any(axis=0), joint.sum(axis=0), 1)
-
-    def _name(self, table: int) -> Name:
-        names = tuple(self._axes.columns[a] for a in self._tally.tables[table] if a != NO_AXIS)
-        return names if len(names) > 1 else names[0]
+def _marginal(counts: Floats, logs: Floats) -> Floats:
+    """p(value | class), from the smoothed p(class | value) by Bayes' theorem."""
+    joint = counts[1:].sum(axis=1, keepdims=True) * np.exp(logs[1:])
+    return joint / np.where(joint.any(axis=0), joint.sum(axis=0), 1)
 
 
 def _evidence(family: WeightedTables, tally: CrossCounts) -> Iterator[Floats]:

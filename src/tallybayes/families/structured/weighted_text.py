@@ -7,9 +7,11 @@ import numpy as np
 from tallybayes._record import require, require_array
 from tallybayes._types import Floats, Names
 from tallybayes.columns import Labels, Table
-from tallybayes.families.estimation.events import complement
+from tallybayes.families.estimation.counts import word_table
+from tallybayes.families.estimation.events import COMPLEMENT
 from tallybayes.families.text import Text, texts_to_learn, tokenizer_of
-from tallybayes.families.text_evidence import WordEvidence
+from tallybayes.scorecard.term import Term
+from tallybayes.scorecard.words import Words
 from tallybayes.tallies.words import WordCounts
 from tallybayes.text.reading import Reading
 from tallybayes.text.vocabulary import Vocabulary
@@ -36,7 +38,7 @@ class WeightedText(Text, tag="weighted_text"):
         reading = self.weighed(Reading.of(tokenizer, texts, once=True))
         return WordCounts.of(reading, labels, tokenizer.name, once=True)
 
-    def estimate(self, tally: WordCounts, columns: Names, alpha: float) -> WordEvidence:
+    def estimate(self, tally: WordCounts, columns: Names, alpha: float) -> list[Term]:
         def mixed_log(count: Floats, k: float) -> Floats:
             mixed = np.zeros(np.shape(count))
             for own_alpha, weight in zip(self.alphas, self.weights, strict=True):
@@ -45,11 +47,16 @@ class WeightedText(Text, tag="weighted_text"):
             return mixed
 
         tally = tally.commonest(self.max_words)
-        idf, scorer = self.idf_of(tally.vocabulary), complement(tally, mixed_log)
-        tokenizer = tokenizer_of(self)
-        return WordEvidence(
-            columns, tokenizer, tally, scorer, lambda bags: bags.at_unit_length(idf)
+        words = Words(
+            columns=columns,
+            tokenizer=tokenizer_of(self),
+            vocabulary=tally.vocabulary,
+            once=True,
+            idf=self.idf_of(tally.vocabulary),
+            table=word_table(COMPLEMENT, tally, mixed_log),
+            counts=tally.counts,
         )
+        return [words]
 
     def check(self, tally: WordCounts, n_columns: int) -> None:
         require(isinstance(tally, WordCounts) and tally.once is True, "a tally of text")

@@ -83,7 +83,7 @@ def _read(file: BinaryIO, path: str | os.PathLike[str]) -> Model:
     Settings.of(**model.settings.arguments())
     model.ledger.check()
     if model.ledger.class_weight.any():
-        _ = model.scorer.log_prior  # A tally that does not fit its family shows here.
+        _ = model.scorecard.log_prior  # A tally that does not fit its family shows here.
     return model
 
 

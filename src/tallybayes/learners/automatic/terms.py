@@ -65,9 +65,8 @@ class ScaledTerms(GroupTerms):
             held = folds[rows] == fold
             rest = add_up(tallies[:fold] + tallies[fold + 1 :])
             scores = evidence[held]
-            family.estimate(rest, columns, Settings().alpha).add_evidence(
-                table.rows(rows[held]), scores
-            )
+            for term in family.estimate(rest, columns, Settings().alpha):
+                term.add_evidence(table.rows(rows[held]), scores)
             evidence[held] = np.maximum(scores, -1e300)
         evidence -= evidence.max(axis=1, keepdims=True)
         return np.maximum(evidence, -_MOST_EVIDENCE)[None]

@@ -7,17 +7,21 @@ from typing import NamedTuple
 
 from tallybayes._layout import shortened
 from tallybayes._types import Name, Value
-from tallybayes.families.base import MISSING
 
 PRIOR = "(prior)"
+MISSING = "missing"
+NEVER_SEEN = "never seen"
 TERMS_SHOWN = 15
 
 _SILENT_SHOWN = 4
 _WIDEST = 36
 
 
-class Term(NamedTuple):
-    """A pair of columns has tuples for its name and value. A word is the value of its column."""
+class Reason(NamedTuple):
+    """What one term says of one row.
+
+    A pair of columns has tuples for its name and value. A word is the value of its column.
+    """
 
     name: Name
     value: Value
@@ -34,17 +38,17 @@ class Verdict:
     runner_up_probability: float
     risks: tuple[float, float] | None  # of the decision and the runner-up, if there are costs
     log_odds: float
-    terms: tuple[Term, ...]
+    terms: tuple[Reason, ...]
 
 
-class Line(NamedTuple):
+class Bar(NamedTuple):
     name: str
     value: str
     evidence: float
     length: float  # of its bar, from 0 to 1
 
 
-def lines_of(verdict: Verdict, most: int = TERMS_SHOWN) -> list[Line]:
+def lines_of(verdict: Verdict, most: int = TERMS_SHOWN) -> list[Bar]:
     """The prior, the strongest terms, and those that are silent for a reason. They still add up."""
     prior, *terms = verdict.terms
     if all(term.name == 0 and isinstance(term.value, str) for term in terms):
@@ -56,7 +60,7 @@ def lines_of(verdict: Verdict, most: int = TERMS_SHOWN) -> list[Line]:
         shown += _folded(silent, _SILENT_SHOWN, f"more, {note}")
     longest = max((abs(t.evidence) for t in shown if isfinite(t.evidence)), default=0) or 1
     return [
-        Line(spelt(term.name), _value(term), term.evidence, min(1, abs(term.evidence) / longest))
+        Bar(spelt(term.name), _value(term), term.evidence, min(1, abs(term.evidence) / longest))
         for term in shown
     ]
 
@@ -71,14 +75,14 @@ def spelt(cell: Value) -> str:
     return f"({MISSING})" if cell is None else shortened(cell, _WIDEST)
 
 
-def _folded(terms: Sequence[Term], most: int, kind: str) -> Sequence[Term]:
+def _folded(terms: Sequence[Reason], most: int, kind: str) -> Sequence[Reason]:
     if len(terms) <= most + 1:
         return terms
     rest = terms[most:]
     total = sum(term.evidence for term in rest)
-    return [*terms[:most], Term(f"({len(rest):,} {kind})", "", total, "")]
+    return [*terms[:most], Reason(f"({len(rest):,} {kind})", "", total, "")]
 
 
-def _value(term: Term) -> str:
+def _value(term: Reason) -> str:
     text = spelt(term.value)
     return f"{text} ({term.note})" if term.note and f"({term.note})" not in text else text

@@ -1,4 +1,4 @@
-"""Why a model decides as it does: the scorer's terms, for the decision against the runner-up."""
+"""Why a model decides as it does: its terms' evidence, for the decision against the runner-up."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -8,12 +8,14 @@ from typing import Any, overload
 
 import numpy as np
 
-from tallybayes._types import Array, Floats, Integers
+from tallybayes._errors import TallybayesError
+from tallybayes._types import Array, Floats, Integers, Value
 from tallybayes.columns import Table
 from tallybayes.engine import blocks
 from tallybayes.models.model import Model
-from tallybayes.present.explanations.lines import PRIOR, Term, Verdict
+from tallybayes.present.explanations.lines import MISSING, NEVER_SEEN, PRIOR, Reason, Verdict
 from tallybayes.present.explanations.text import as_html, as_text
+from tallybayes.scorecard.term import Contributions
 
 IMPOSSIBLE = "set aside: impossible in every class"
 
@@ -78,35 +80,39 @@ class Explanations(Sequence[Explanation]):
         return [f"... {len(self):,} rows in all."] * (len(self) > _ROWS_SHOWN)
 
 
-def explain(model: Model, table: Table, library: str = "polars") -> Explanations:
+def explain(model: Model, table: Table, library: str = "polars", by: str = "term") -> Explanations:
     """`library` is that of the frames which the result converts to."""
-    rows = [replace(each, _library=library) for each in each_explanation(model, table)]
+    rows = [replace(each, _library=library) for each in each_explanation(model, table, by=by)]
     return Explanations(rows, library)
 
 
-def each_explanation(model: Model, table: Table, rival: int = -1) -> Iterator[Explanation]:
+def each_explanation(
+    model: Model, table: Table, rival: int = -1, by: str = "term"
+) -> Iterator[Explanation]:
     """The rows' explanations, made a block at a time, since a term has a number for each class.
 
     The class at the position `rival`, if there is one, stands in for the runner-up.
     """
+    if by not in ("term", "column"):
+        raise TallybayesError(f"by is {by!r}. Give 'term' or 'column'.")
     table = model.plan.matched(table)
     if not table.n_rows:
         return
     row_bytes = (8 + model.plan.row_bytes(table)) * (16 + len(model.classes))
     for rows in blocks(table.n_rows, row_bytes, _BLOCK_BYTES):
-        yield from _of_block(model, table.rows(rows), rows.start, rival)
+        yield from _of_block(model, table.rows(rows), rows.start, rival, by)
 
 
-def _of_block(model: Model, block: Table, start: int, rival: int) -> Iterator[Explanation]:
-    logs = model.scorer.log_probabilities(block)
+def _of_block(model: Model, block: Table, start: int, rival: int, by: str) -> Iterator[Explanation]:
+    logs = model.scorecard.log_probabilities(block)
     shares = np.exp(logs)
     risks = model.risks(shares)
     first = model.decide(shares)
-    second = _runners_up(first, logs, risks if model.settings.costs else None)
+    second = runners_up(first, logs, risks if model.settings.costs else None)
     second = np.where((rival < 0) | (first == rival), second, rival)
-    rows, lead = np.arange(block.n_rows), model.scorer.log_prior[None]
-    log_odds, prior = _lead(logs, rows, first, second), _lead(lead, 0 * rows, first, second)
-    for row, terms in enumerate(_terms_by_row(model, block, first, second)):
+    rows, lead = np.arange(block.n_rows), model.scorecard.log_prior[None]
+    log_odds, prior = lead_of(logs, rows, first, second), lead_of(lead, 0 * rows, first, second)
+    for row, terms in enumerate(_reasons_by_row(model, block, first, second, by)):
         a, b = first[row], second[row]
         yield Explanation(
             row=start + row,
@@ -116,38 +122,50 @@ def _of_block(model: Model, block: Table, start: int, rival: int) -> Iterator[Ex
             runner_up_probability=float(shares[row, b]) if a != b else 0.0,
             risks=(float(risks[row, a]), float(risks[row, b])) if model.settings.costs else None,
             log_odds=float(log_odds[row]),
-            terms=(Term(PRIOR, "", float(prior[row]), ""), *terms),
+            terms=(Reason(PRIOR, "", float(prior[row]), ""), *terms),
         )
 
 
-def _runners_up(decided: Integers, logs: Floats, risks: Floats | None) -> Integers:
+def runners_up(decided: Integers, logs: Floats, risks: Floats | None) -> Integers:
     """The class of next least risk, and of those the likeliest. A lone class is its own."""
     is_decided = np.arange(logs.shape[1]) == decided[:, None]
     keys = (-logs, is_decided) if risks is None else (-logs, risks, is_decided)
     return np.lexsort(keys, axis=1)[:, 0]
 
 
-def _lead(scores: Floats, rows: Array, first: Integers, second: Integers) -> Floats:
+def lead_of(scores: Floats, rows: Array, first: Integers, second: Integers) -> Floats:
     """How far one class is ahead of another. What rules out both favours neither."""
     ahead, behind = scores[rows, first], scores[rows, second]
     return np.subtract(ahead, behind, out=np.zeros(len(rows)), where=ahead != behind)
 
 
-def _terms_by_row(
-    model: Model, block: Table, first: Integers, second: Integers
-) -> list[list[Term]]:
-    impossible = np.isneginf(model.scorer.joint(block).max(axis=1))
-    by_row: list[list[Term]] = [[] for _ in range(block.n_rows)]
-    for rows, names, values, evidence, notes in model.scorer.terms(block):
-        lead = _lead(evidence, np.arange(len(rows)), first[rows], second[rows])
-        if impossible.any():  # The scorer gives such a row the prior.
-            lead[impossible[rows]] = 0
-            rules_out = impossible[rows] & np.isneginf(evidence).any(axis=1)
-            notes = np.where(rules_out, IMPOSSIBLE, np.array(notes, object)).tolist()
-        terms = map(Term, names, values, lead.tolist(), notes)
-        for row, term in zip(rows.tolist(), terms, strict=True):
-            by_row[row].append(term)
-    return [sorted(terms, key=lambda term: -abs(term.evidence)) for terms in by_row]
+def _reasons_by_row(
+    model: Model, block: Table, first: Integers, second: Integers, by: str
+) -> list[list[Reason]]:
+    scorecard = model.scorecard
+    impossible = np.isneginf(scorecard.joint(block).max(axis=1))
+    by_row: list[list[Reason]] = [[] for _ in range(block.n_rows)]
+    for each in scorecard.by_term(block) if by == "term" else scorecard.by_column(block):
+        entries, values = np.arange(len(each.evidence)), each.values()
+        rows = entries if each.rows is None else each.rows
+        leads = lead_of(each.evidence, entries, first[rows], second[rows])
+        leads[impossible[rows]] = 0  # Such a row gets the prior.
+        notes = _notes(each, values)
+        notes[impossible[rows] & np.isneginf(each.evidence).any(axis=1)] = IMPOSSIBLE
+        which = 0 * entries if each.which is None else each.which
+        names = (each.names[at] for at in which.tolist())
+        reasons = map(Reason, names, values, leads.tolist(), notes.tolist())
+        for row, reason in zip(rows.tolist(), reasons, strict=True):
+            by_row[row].append(reason)
+    return [sorted(reasons, key=lambda reason: -abs(reason.evidence)) for reasons in by_row]
+
+
+def _notes(contributions: Contributions, values: Sequence[Value]) -> Array:
+    notes = np.full(len(values), contributions.note, object)
+    notes[[value is None or (type(value) is tuple and None in value) for value in values]] = MISSING
+    if contributions.never_seen is not None:
+        notes[contributions.never_seen] = NEVER_SEEN
+    return notes
 
 
 def _frame(explanations: Sequence[Explanation], library: str) -> Any:

@@ -4,7 +4,7 @@ from html import escape
 from math import isfinite
 
 from tallybayes._layout import aligned, escaped
-from tallybayes.present.explanations.lines import TERMS_SHOWN, Line, Verdict, lines_of, spelt
+from tallybayes.present.explanations.lines import TERMS_SHOWN, Bar, Verdict, lines_of, spelt
 
 FOR, AGAINST = "#2a6fb0", "#d9772b"
 
@@ -78,7 +78,7 @@ def _row(tag: str, name: str, value: str, evidence: str, bar: str) -> str:
     return f"<tr>{inner}</tr>"
 
 
-def _bar(line: Line) -> str:
+def _bar(line: Bar) -> str:
     width = 50 * line.length
     start, colour = (50 - width, AGAINST) if line.evidence < 0 else (50, FOR)
     style = f"margin-left:{start:.1f}%;width:{width:.1f}%;height:.7em;background:{colour}"

@@ -11,9 +11,10 @@ from tallybayes.columns import Batch, Index, Kind, ordered
 from tallybayes.columns.column import Column
 from tallybayes.models import Model
 from tallybayes.present.plots import style
-from tallybayes.present.plots.densities import Curves, fitted_curves
+from tallybayes.present.plots.densities import FittedLine, fitted_line
 from tallybayes.present.plots.inputs import check_used, model_in, rows_for
 from tallybayes.present.plots.style import INK, RULE, colour, label
+from tallybayes.scorecard.distributions import CategoryShares, TellingWords
 
 MOST_CLASSES = len(style.COLOURS)
 _MOST_CATEGORIES, _MOST_WORDS, _MOST_BARS = 12, 16, 40
@@ -49,32 +50,28 @@ def plot_column(model: Any, X: Any, y: Any, column: Any, ax: Axes | None = None)
     """
     fitted = model_in(model)
     check_used(fitted, column)
-    return draw_column(fitted, rows_for(fitted, X, y), column, fitted.describe()["columns"], ax)
+    return draw_column(fitted, rows_for(fitted, X, y), column, ax)
 
 
-def draw_column(
-    model: Model, sample: Batch, name: Name, described: dict[Name, Any], ax: Axes | None
-) -> Axes:
-    own, column = described[name], sample.table.column(name)
-    ax = style.prepared(ax, f"{label(name, 34)} ({own['family']})")
+def draw_column(model: Model, sample: Batch, name: Name, ax: Axes | None) -> Axes:
+    fitted, column = model.scorecard.distribution(name), sample.table.column(name)
+    title = fitted.name if isinstance(fitted, CategoryShares) else name
+    ax = style.prepared(ax, f"{label(title, 34)} ({model.family_names()[name]})")
     positions = style.largest(model.ledger.class_weight, MOST_CLASSES)
     codes, labels, weights = sample.labels()
     classes = [model.classes[at] for at in positions]
     rows = _ByClass(positions, classes, Index(classes).find(labels)[codes], weights)
-    if "telling words" in own:
-        _draw_words(ax, own["telling words"], classes)
+    if isinstance(fitted, TellingWords):
+        _draw_words(ax, [fitted.by_class[at] for at in positions], classes)
     elif column.kind() is Kind.EMPTY:
         style.say(ax, "These rows have no values in this column.")
-    elif own["family"] == "categorical":
-        _draw_categories(ax, column, rows, own["probability"])
-    elif own["family"] == "bernoulli":
-        _draw_presence(ax, model, name, column.numbers(name), rows, own["probability"])
+    elif isinstance(fitted, CategoryShares):
+        _draw_categories(ax, fitted.read(sample.table), rows, fitted)
     else:
         numbers = column.numbers(name).astype(float)
         present = numbers[~np.isnan(numbers)]
         edges = _edges(present, len(model.classes))
-        curves = fitted_curves(model, name, described, edges, present)
-        _draw_numbers(ax, numbers, edges, rows, curves)
+        _draw_numbers(ax, numbers, edges, rows, fitted_line(fitted, edges, present))
     return ax
 
 
@@ -82,11 +79,9 @@ def holds_numbers(column: Column) -> bool:
     return column.kind() is Kind.NUMBER
 
 
-def _draw_words(ax: Axes, telling: dict[Value, dict[str, float]], classes: list[Value]) -> None:
+def _draw_words(ax: Axes, telling: list[dict[str, float]], classes: list[Value]) -> None:
     each = max(1, _MOST_WORDS // len(classes))
-    bars = [
-        (at, *word) for at, c in enumerate(classes) for word in islice(telling[c].items(), each)
-    ]
+    bars = [(at, *word) for at, own in enumerate(telling) for word in islice(own.items(), each)]
     if not bars:
         style.say(ax, "No word tells the classes apart.")
         return
@@ -99,28 +94,20 @@ def _draw_words(ax: Axes, telling: dict[Value, dict[str, float]], classes: list[
     ax.xaxis.label.set_text("ln p(word | class) / p(word | other classes)")
 
 
-def _draw_categories(ax: Axes, column: Column, rows: _ByClass, fitted: dict[Value, Any]) -> None:
-    codes, values = column.levels()
-    counts = np.bincount(codes[codes >= 0], minlength=len(values))
-    shown = ordered(values[at] for at in style.largest(counts, _MOST_CATEGORIES))
+def _draw_categories(ax: Axes, codes: Integers, rows: _ByClass, fitted: CategoryShares) -> None:
+    values = fitted.values
+    commonest = style.largest(np.bincount(codes[codes >= 0]), _MOST_CATEGORIES)
+    if not len(commonest):
+        style.say(ax, "The model has seen none of these rows' values.")
+        return
+    shown = [values[at] for at in commonest]
+    if not fitted.is_ordered:
+        shown = list(ordered(shown))
     cells = np.append(Index(shown).find(values), -1)[codes]
-    known = list(fitted)
-    marks = np.full((len(rows.classes), len(shown)), np.nan)
-    for place, at in enumerate(Index(known).find(shown)):
-        if at >= 0:
-            marks[:, place] = [fitted[known[at]][each] for each in rows.classes]
+    marks = fitted.shares[Index(values).find(shown)][:, rows.positions].T
     _draw_panels(ax, shown, rows, rows.shares(cells, len(shown), codes >= 0), marks)
-    if len(known) > len(shown):
-        ax.yaxis.label.set_text(f"the commonest {len(shown)} of {len(known):,}")
-
-
-def _draw_presence(
-    ax: Axes, model: Model, name: Name, numbers: Array, rows: _ByClass, fitted: dict[Value, float]
-) -> None:
-    present = numbers > (getattr(model.plan.family_of()[name], "threshold", None) or 0)
-    shares = rows.shares(present.astype(np.int64), 2, ~np.isnan(numbers))
-    marks = np.array([(1 - fitted[each], fitted[each]) for each in rows.classes])
-    _draw_panels(ax, ("absent", "present"), rows, shares, marks)
+    if len(values) > len(shown):
+        ax.yaxis.label.set_text(f"the commonest {len(shown)} of {len(values):,}")
 
 
 def _draw_panels(ax: Axes, values: Any, rows: _ByClass, shares: Floats, fitted: Floats) -> None:
@@ -139,7 +126,7 @@ def _draw_panels(ax: Axes, values: Any, rows: _ByClass, shares: Floats, fitted: 
 
 
 def _draw_numbers(
-    ax: Axes, numbers: Floats, edges: Floats, rows: _ByClass, curves: Curves | None
+    ax: Axes, numbers: Floats, edges: Floats, rows: _ByClass, curves: FittedLine | None
 ) -> None:
     """A histogram for each class, one above another, all on one scale."""
     present = numbers[~np.isnan(numbers)]

@@ -10,7 +10,6 @@ from matplotlib.axes import Axes
 
 from tallybayes._types import Floats, Integers, Name
 from tallybayes.columns import Batch, Labels, Table
-from tallybayes.families.text import Text
 from tallybayes.models import Model
 from tallybayes.present.plots import style
 from tallybayes.present.plots.columns import holds_numbers
@@ -99,8 +98,7 @@ def _correlated(levels: dict[Name, Integers], classes: Integers) -> list[Pair]:
 
 def _columns(model: Model, sample: Batch, ranked: dict[Name, float]) -> dict[Name, Integers]:
     """From the strongest down."""
-    families = model.plan.family_of()
-    plain = [name for name in model.plan.used if not isinstance(families[name], Text)]
+    plain = [name for name in model.plan.used if name not in model.scorecard.text_columns]
     plain.sort(key=lambda name: -ranked.get(name, 0))
     # A table of two columns should have a few rows in each cell of each class.
     rows_per_class = sample.table.n_rows / len(model.classes)
@@ -125,8 +123,9 @@ def _levels(table: Table, name: Name, n_ranges: int) -> Integers:
 
 def _presence(model: Model, table: Table, words: Sequence[str]) -> dict[Name, Integers]:
     present = {word: np.zeros(table.n_rows, np.int64) for word in words}
-    for terms in model.scorer.terms(table):
-        for row, word in zip(terms.rows.tolist(), terms.values, strict=True):
+    for each in model.scorecard.by_term(table):
+        assert each.rows is not None
+        for row, word in zip(each.rows.tolist(), each.values(), strict=True):
             if word in present:
                 present[word][row] = 1
     return present

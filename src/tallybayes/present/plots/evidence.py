@@ -10,8 +10,6 @@ from matplotlib.axes import Axes
 
 from tallybayes._types import Name
 from tallybayes.columns import Table, as_table
-from tallybayes.families.text import Text
-from tallybayes.families.text_evidence import ABSENT_WORDS
 from tallybayes.models import Model
 from tallybayes.present.explanations.lines import lines_of
 from tallybayes.present.explanations.rows import Explanation, each_explanation
@@ -19,6 +17,7 @@ from tallybayes.present.explanations.text import AGAINST, FOR, signed, sureness
 from tallybayes.present.plots import style
 from tallybayes.present.plots.inputs import model_in
 from tallybayes.present.plots.style import label
+from tallybayes.scorecard.words import ABSENT_WORDS
 
 BARS = 15
 DECISIVE = 10.0  # Evidence counts up to this, so that a few outliers cannot set a column's rank.
@@ -77,8 +76,7 @@ def rows_to_explain(model: Model, table: Table) -> int:
 
 
 def is_of_words(model: Model) -> bool:
-    families = [group.family for group in model.plan.groups]
-    return len(families) == 1 and isinstance(families[0], Text)
+    return len(model.plan.used) == len(model.scorecard.text_columns) == 1
 
 
 def ranking(model: Model, explanations: Iterable[Explanation]) -> dict[Name, float]:

@@ -11,7 +11,6 @@ from tallybayes._errors import TallybayesError
 from tallybayes._types import Array, Floats, Name
 from tallybayes.columns import Index, Kind, Table, ordered
 from tallybayes.columns.column import ArrayColumn
-from tallybayes.families.text import Text
 from tallybayes.models import Model
 from tallybayes.present.plots import style
 from tallybayes.present.plots.columns import holds_numbers
@@ -68,8 +67,8 @@ def plot_regions(model: Any, X: Any, y: Any, columns: Any = None, ax: Axes | Non
 
 def _axis(model: Model, table: Table, name: Name, seed: int) -> _Axis:
     check_used(model, name)
-    column, own = table.column(name), model.describe()["columns"][name]
-    if isinstance(model.plan.family_of()[name], Text) or column.kind() is Kind.EMPTY:
+    column = table.column(name)
+    if name in model.scorecard.text_columns or column.kind() is Kind.EMPTY:
         raise TallybayesError(f"Column {name!r} has no numbers or categories. Choose another.")
     codes, values = column.levels()
     if not holds_numbers(column):
@@ -80,7 +79,8 @@ def _axis(model: Model, table: Table, name: Name, seed: int) -> _Axis:
         points = np.where(places < 0, np.nan, places + jitter)
         return _Axis(ArrayColumn.of(shown).array, np.arange(float(len(shown))), points, True)
     numbers = column.numbers(name).astype(float)
-    if own["family"] == "categorical":  # Between the values that it knows, it has nothing to say.
+    if not isinstance(model.ledger.inputs()[name], Kind):
+        # Between the categories that it knows, the model has nothing to say.
         steps = np.sort(np.array(values, float))[:: 1 + len(values) // _STEPS]
     else:
         low, high = np.nanmin(numbers), np.nanmax(numbers)

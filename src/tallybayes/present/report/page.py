@@ -19,13 +19,13 @@ from tallybayes._layout import escaped
 from tallybayes._types import Name
 from tallybayes.columns import Batch
 from tallybayes.evaluation import Evaluation, Fitted, Folds, evaluate, summary
-from tallybayes.families.text import Text
 from tallybayes.models import Model
 from tallybayes.present.explanations.text import as_html, percent
 from tallybayes.present.plots import columns, dependence, errors, evidence
 from tallybayes.present.plots.inputs import sample_of
 from tallybayes.present.plots.style import label
 from tallybayes.present.report.witness import Mistake, Witness
+from tallybayes.scorecard.distributions import TellingWords
 
 _KINDS = {"naive": "naive Bayes", "auto": "automatic naive Bayes"}
 _FEW_CLASSES = 5
@@ -83,13 +83,17 @@ def _of_errors(result: Evaluation) -> dict[str, Any]:
 
 
 def _of_columns(model: Model, sample: Batch, ranked: dict[Name, float]) -> dict[str, Any]:
-    described, of_words = model.describe()["columns"], evidence.is_of_words(model)
+    of_words = evidence.is_of_words(model)
     names = sorted(model.plan.used, key=lambda name: -ranked.get(name, 0))
     pairs = dependence.dependent_pairs(model, sample, ranked)
     bars = min(evidence.BARS, max(len(ranked), len(pairs), 4))
     listed = [(label(name, 60), f"{ranked[name]:.3f}") for name in list(ranked)[:_MOST_LISTED]]
     height = max(2.6, 1.2 + 0.3 * min(len(model.classes), columns.MOST_CLASSES))
-    words = {n: described[n]["telling words"] for n in names if "telling words" in described[n]}
+    words = {
+        name: dict(zip(model.classes, fitted.by_class, strict=True))
+        for name in model.scorecard.text_columns
+        if isinstance(fitted := model.scorecard.distribution(name), TellingWords)
+    }
     is_wide = len(names) < 3
     return {
         "of_words": of_words,
@@ -103,7 +107,7 @@ def _of_columns(model: Model, sample: Batch, ranked: dict[Name, float]) -> dict[
         "classes_drawn": columns.MOST_CLASSES,
         "columns": [
             _picture(
-                partial(columns.draw_column, model, sample, name, described),
+                partial(columns.draw_column, model, sample, name),
                 _WORDS_HEIGHT if name in words else height,
                 is_wide,
             )
@@ -116,7 +120,7 @@ def _of_columns(model: Model, sample: Batch, ranked: dict[Name, float]) -> dict[
 
 def _card(model: Model, mistake: Mistake) -> dict[str, Any]:
     table = model.plan.matched(mistake.batch.table)
-    names = (group.columns[0] for group in model.plan.groups if isinstance(group.family, Text))
+    names = model.scorecard.text_columns
     texts = (" ".join((table.column(name).strings()[0] or "").split()) for name in names)
     return {
         "row": mistake.row + 1,

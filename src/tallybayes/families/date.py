@@ -1,0 +1,42 @@
+"""Dates, by the parts that recur."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tallybayes._types import Names
+from tallybayes.columns import Kind, Labels, Table
+from tallybayes.families.base import Family
+from tallybayes.families.estimation.levels import naive_lookup
+from tallybayes.schema.axes import Axes
+from tallybayes.scorecard.term import Term
+from tallybayes.tallies.grid import as_tables
+from tallybayes.tallies.tables import CrossCounts
+
+
+@dataclass(frozen=True, eq=False)
+class Date(Family[CrossCounts], tag="date"):
+    """The weekday, the hour and the month, each as a column of categories.
+
+    The date itself has no term, since what it learnt would not carry over to later dates.
+
+    >>> import tallybayes as tb
+    >>> from datetime import date
+    >>> days = [{"day": date(2024, 5, day)} for day in (4, 11, 6, 13)]
+    >>> model = tb.NaiveBayes("date").fit(days, ["rest", "rest", "work", "work"])
+    >>> model.explain([{"day": date(2025, 5, 3)}])[0].terms[1][:2]
+    ('day (weekday)', 'Saturday')
+    """
+
+    name = "date"
+    reads = Kind.DATE
+    solitary = True
+
+    def tally(self, block: Table, columns: Names, labels: Labels) -> CrossCounts:
+        axes = Axes.of_date(columns[0])
+        return CrossCounts.of(block, axes, as_tables(np.arange(len(axes))), labels)
+
+    def estimate(self, tally: CrossCounts, columns: Names, alpha: float) -> list[Term]:
+        axes, seen = Axes.of_date(columns[0]), tally.seen()
+        counts = (seen.single(axis)[1:].T for axis in range(len(axes)))
+        return [naive_lookup(columns, axes, seen.values, counts, alpha)]

@@ -1,0 +1,56 @@
+"""Normal densities from moments, for the columns themselves or their principal components."""
+
+import numpy as np
+
+from tallybayes._types import Floats, Names
+from tallybayes.scorecard.quadratic import LEAST_VARIANCE
+from tallybayes.scorecard.quadratic_form import QuadraticForm
+from tallybayes.tallies.comoments import CoMoments
+from tallybayes.tallies.moments import Moments
+
+VARIANCE_FLOOR = 1e-3
+
+_NO_SPREAD = 1e-11  # a variance that is only rounding, where each column's is 1
+
+
+def mean_and_variance(moments: Moments, ddof: int) -> tuple[Floats, Floats]:
+    """Each as [classes, columns]. A class with no value in a column takes those of all classes."""
+    pooled = moments.pooled()
+    overall = np.where(pooled.squares > pooled.noise, pooled.variance(), 0)
+    variance = moments.variance(ddof)
+    floored = np.maximum(variance, VARIANCE_FLOOR * typical_variance(variance, overall[0]))
+    seen = moments.weight > 0
+    varies = overall > 1e4 * LEAST_VARIANCE
+    return np.where(seen, moments.mean, pooled.mean), np.where(seen, floored, overall) * varies
+
+
+def typical_variance(variance: Floats, otherwise: Floats) -> Floats:
+    """Each column's median positive class variance: of two middle ones, the smaller."""
+    positive = variance > LEAST_VARIANCE
+    ranked = np.sort(np.where(positive, variance, np.inf), axis=0)
+    middle = np.maximum(positive.sum(axis=0, keepdims=True) - 1, 0) // 2
+    return np.where(positive.any(axis=0), np.take_along_axis(ranked, middle, axis=0)[0], otherwise)
+
+
+def along_components(tally: CoMoments, columns: Names, ddof: int) -> QuadraticForm:
+    """A constant column, and the component that a duplicated one adds, are left out."""
+    pooled, count = tally.moments.pooled(), len(columns)
+    centre = pooled.mean[0]
+    filled = tally.with_stand_in(centre)
+    weight, products = filled.weight[:, None], filled.products[:, :count, :count]
+    means = (filled.mean[:, :count] - centre) * (weight > 0)
+    varies = pooled.squares[0] > np.maximum(pooled.noise[0], 1e-290)
+    scale = varies / np.sqrt(np.where(varies, pooled.squares[0], 1) / weight.sum())
+
+    covariance = (products.sum(axis=0) + (weight * means).T @ means) / weight.sum()
+    variances, directions = np.linalg.eigh(scale[:, None] * covariance * scale)
+    rotation = directions[:, variances > count * _NO_SPREAD][:, ::-1].copy()
+
+    loadings = scale[:, None] * rotation
+    squares = ((products @ loadings) * loadings).sum(axis=1)
+    squares[squares < _NO_SPREAD * 1e-3 * weight] = 0
+    along = Moments(weight + 0 * squares, means @ loadings, squares, 0 * squares)
+    mean, variance = mean_and_variance(along, ddof)
+    return QuadraticForm(
+        columns=columns, centre=centre, scale=scale, rotation=rotation, mean=mean, variance=variance
+    )

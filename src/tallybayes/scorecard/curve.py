@@ -1,0 +1,58 @@
+"""Evidence that is a curve for each class: kernel densities."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tallybayes._types import Floats, Name, Value
+from tallybayes.columns import Table
+from tallybayes.kernels.curve import Bumps, Knots, add_densities
+from tallybayes.scorecard.distributions import Density
+from tallybayes.scorecard.importance import mean_deviation
+from tallybayes.scorecard.term import Contributions, Description, Term, by_class
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Curve(Term):
+    """A log density is interpolated between its knots. Beyond them it is summed from its bumps."""
+
+    n_classes: int
+    curves: Sequence[tuple[Bumps, Knots] | None]  # None where a column gives no evidence
+
+    def distribution(self, column: Name, class_weight: Floats) -> Density | None:
+        position = self.columns.index(column)
+        if self.curves[position] is None:
+            return None
+        return Density(lambda numbers: np.exp(self._evidence(position, numbers)))
+
+    def _add(self, block: Table, scores: Floats) -> None:
+        for curve, numbers in zip(self.curves, block.floats(self.columns).T, strict=True):
+            if curve:
+                add_densities(numbers.copy(), *curve, scores)
+
+    def _contributions(self, block: Table, by_column: bool) -> Iterator[Contributions]:
+        for position, numbers in enumerate(block.floats(self.columns).T):
+            evidence = self._evidence(position, numbers)
+            yield Contributions.of_column(block, self.columns[position], evidence)
+
+    def _describe(self, classes: Sequence[Value]) -> Description:
+        return {
+            name: {"bandwidth": by_class(classes, curve[0].bandwidth)} if curve else {}
+            for name, curve in zip(self.columns, self.curves, strict=True)
+        }
+
+    def _importances(self, class_weight: Floats) -> Floats:
+        importances = np.zeros(len(self.columns))
+        for position, curve in enumerate(self.curves):
+            if curve:
+                frequency = class_weight @ curve[0].shares / class_weight.sum()
+                evidence = self._evidence(position, curve[0].centres)
+                importances[position] = mean_deviation(evidence, frequency, class_weight)
+        return importances
+
+    def _evidence(self, position: int, numbers: Floats) -> Floats:
+        evidence = np.zeros((len(numbers), self.n_classes))
+        if curve := self.curves[position]:
+            add_densities(numbers.copy(), *curve, evidence)
+        return evidence

@@ -1,0 +1,24 @@
+"""One measure of feature importance, which every kind of term takes over its own values."""
+
+import numpy as np
+
+from tallybayes._types import Floats
+
+DECISIVE = 10.0  # Evidence counts up to this, so that a few certain values cannot set a rank.
+
+
+def mean_deviation(evidence: Floats, frequency: Floats, class_weight: Floats) -> float:
+    """The mean absolute deviation of the evidence, over the values and the classes.
+
+    `evidence` is [values, classes], and `frequency` is each value's share of the rows. What a
+    value gives to all classes alike, or all values to one class, tells no rows apart.
+    """
+    if not frequency.any():
+        return 0.0
+    learnt = class_weight > 0
+    prior = class_weight[learnt] / class_weight.sum()
+    finite = np.maximum(evidence[:, learnt], -1e300)
+    deviation = np.maximum(finite - finite.max(axis=1, keepdims=True), -DECISIVE)
+    deviation -= (deviation @ prior)[:, None]
+    deviation -= frequency @ deviation / frequency.sum()
+    return float(frequency @ np.abs(deviation) @ prior)

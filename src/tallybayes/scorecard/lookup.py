@@ -1,0 +1,273 @@
+"""Evidence that is a cell of a table: categories, bins, parents and interactions."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from tallybayes._types import Floats, Integers, Name, Value
+from tallybayes.columns import Index, Table, ordered
+from tallybayes.kernels.lanes import ClassTable
+from tallybayes.kernels.lookup import add_looked_up, starts_of
+from tallybayes.schema.axes import Axes, Levels, Values, bin_labels
+from tallybayes.scorecard.distributions import BinShares, CategoryShares, Distribution
+from tallybayes.scorecard.importance import mean_deviation
+from tallybayes.scorecard.term import Contributions, Description, Term, by_class
+from tallybayes.tallies.grid import NO_AXIS, Grid
+
+_SHOWN_BINS = 24
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Lookup(Term):
+    """Tables over any number of axes, each of which adds the evidence in a row's cell.
+
+    An axis's level 0 is a missing cell. A category that was never seen silences its tables, unless
+    they are conditional: then it is as good as missing.
+    """
+
+    axes: Axes
+    values: Values
+    grid: Grid
+    evidence: ClassTable  # [cells, classes]
+    frequency: Floats  # the weight of the rows in each cell; if conditional, in each level
+    is_conditional: bool = False  # A table over (parent, child) is log p(child | parent, class).
+    table_weights: Floats | None = None  # if fitted; the evidence includes them
+    marginals: Sequence[Floats] | None = None  # p(value | class), if that is not the evidence
+    _latest: list[Any] = field(default_factory=lambda: [None], init=False, repr=False)
+
+    def axes_of(self, table: int) -> list[int]:
+        return [axis for axis in self.grid.tables[table].tolist() if axis != NO_AXIS]
+
+    def name_of(self, table: int) -> Name:
+        names = tuple(map(self.axes.name, self._named_axes(table)))
+        return names if len(names) > 1 else names[0]
+
+    def evidence_of(self, table: int) -> Floats:
+        """[the levels of each of its axes..., classes]."""
+        return self._in_table(self.evidence.rows, table)
+
+    def read(self, block: Table) -> Levels:
+        """The levels of a block. A category that was never seen has -1."""
+        levels, values = self.axes.read(block)
+        for axis in self.axes.categorical:
+            levels[axis] = self._levels_of(axis, values[axis])[levels[axis]]
+        return levels
+
+    def add_at(self, levels: Levels, scores: Floats) -> None:
+        cells = self._cells(self._scored, levels)
+        add_looked_up(cells, self._scored.starts, self.evidence, scores)
+
+    def split_at(self, levels: Levels, by_column: bool) -> Iterator[Floats]:
+        """[rows, classes], for each table or for each column."""
+        if by_column:
+            for share in self._of_columns:
+                evidence = np.zeros((levels.shape[1], self.evidence.shape[1]))
+                share.add_at(levels, evidence)
+                yield evidence
+            return
+        for cells, start in zip(self._cells(self.grid, levels).T, self.grid.starts, strict=False):
+            yield np.where(cells[:, None] < 0, 0, self.evidence.rows[start + cells])
+
+    def named(
+        self, block: Table, levels: Levels, split: Iterator[Floats], by_column: bool
+    ) -> Iterator[Contributions]:
+        """What `split_at` gave, with its names and values."""
+        for at, evidence in enumerate(split):
+            if by_column:
+                name = self.columns[at]
+                never_seen = levels[self._axes_of_column[name]].max(axis=0) < 0
+                yield Contributions.of_column(block, name, evidence, never_seen=never_seen)
+            else:
+                axes = self._named_axes(at)
+                values = partial(self._cells_of, block, axes)
+                never_seen = levels[axes].min(axis=0) < 0
+                yield Contributions((self.name_of(at),), evidence, values, never_seen=never_seen)
+
+    def distribution(self, column: Name, class_weight: Floats) -> Distribution:
+        """Of a date, it is that of the part which tells most."""
+        alone = (table for table, axis in self._subjects if self.axes.columns[axis] == column)
+        table = max(alone, key=lambda table: self._deviation(table, class_weight))
+        [axis] = self._named_axes(table)
+        if self.axes.cuts_of(axis) is not None:
+            return self._bins(table, axis)
+
+        def read(block: Table) -> Integers:
+            levels, [values] = self.axes.select([axis]).read(block)
+            return np.maximum(self._levels_of(axis, values)[levels[0]] - 1, -1)
+
+        shares = self._shares(table, axis)
+        is_date = bool(self.axes.part_of(axis))
+        return CategoryShares(self.axes.name(axis), self.values[axis], shares, read, is_date)
+
+    def _add(self, block: Table, scores: Floats) -> None:
+        if not self._is_plain:
+            self.add_at(self.read(block), scores)
+            return
+        # Codes are used where they lie: the table is put in their order instead.
+        codes, values = block.codes(self.columns)
+        latest = self._latest[0]  # Blocks mostly have the same values, and so the same table.
+        if latest is None or latest[0] != values:
+            latest = self._latest[0] = values, starts_of(map(len, values)), self._in_order(values)
+        add_looked_up(codes, latest[1], latest[2], scores)
+
+    def _contributions(self, block: Table, by_column: bool) -> Iterator[Contributions]:
+        levels = self.read(block)
+        return self.named(block, levels, self.split_at(levels, by_column), by_column)
+
+    def _describe(self, classes: Sequence[Value]) -> Description:
+        described: Description = {}
+        for table in range(len(self.grid.tables)):
+            own = described[self.name_of(table)] = {}
+            if self.table_weights is not None:
+                own["weight"] = float(self.table_weights[table])
+            if self.is_conditional:
+                *parents, _ = self.axes_of(table)
+                own["parent"] = self.axes.name(parents[0]) if parents else None
+        for table, axis in self._subjects:
+            described[self.name_of(table)].update(self._describe_axis(table, axis, classes))
+        return described
+
+    def _importances(self, class_weight: Floats) -> Floats:
+        position = {name: at for at, name in enumerate(self.columns)}
+        importances = np.zeros(len(self.columns))
+        for table in range(len(self.grid.tables)):
+            frequency = self._frequency(table, class_weight)
+            for axis, share in self._shared_out(table):
+                at = position[self.axes.columns[axis]]
+                importances[at] += mean_deviation(share, frequency, class_weight)
+        return importances
+
+    @cached_property
+    def _is_plain(self) -> bool:
+        """Whether each column has one table of its categories, with nothing for a missing cell."""
+        n_plain = len(self.axes.categorical) - sum(map(bool, self.axes.parts))
+        return self.marginals is None and n_plain == len(self.axes) == len(self.grid.tables)
+
+    @cached_property
+    def _scored(self) -> Grid:
+        return self.grid if self.table_weights is None else self.grid.part(self.table_weights > 0)
+
+    @cached_property
+    def _indexes(self) -> dict[int, Index]:
+        return {axis: Index(self.values[axis]) for axis in self.axes.categorical}
+
+    @cached_property
+    def _subjects(self) -> list[tuple[int, int]]:
+        """The tables that are about one axis, each with that axis."""
+        named = enumerate(map(self._named_axes, range(len(self.grid.tables))))
+        return [(table, axes[0]) for table, axes in named if len(axes) == 1]
+
+    @cached_property
+    def _axes_of_column(self) -> dict[Name, list[int]]:
+        axes: dict[Name, list[int]] = {}
+        for axis, name in enumerate(self.axes.columns):
+            axes.setdefault(name, []).append(axis)
+        return axes
+
+    @cached_property
+    def _of_columns(self) -> list["Lookup"]:
+        """For each column, its share of the tables that it is in."""
+        tables: dict[Name, list[int]] = {name: [] for name in self.columns}
+        shares: dict[Name, list[Floats]] = {name: [] for name in self.columns}
+        for table in range(len(self.grid.tables)):
+            for axis, share in self._shared_out(table):
+                tables[self.axes.columns[axis]].append(table)
+                shares[self.axes.columns[axis]].append(share)
+        return [
+            replace(
+                self,
+                grid=Grid.of(self.grid.sizes, self.grid.tables[tables[name]]),
+                evidence=ClassTable(np.concatenate(shares[name])),
+                table_weights=None,
+            )
+            for name in self.columns
+        ]
+
+    def _shared_out(self, table: int) -> list[tuple[int, Floats]]:
+        """Each axis of a table, with its share of the evidence as [cells, classes].
+
+        An interaction is shared evenly. In a conditional table, that is what the parent changes.
+        """
+        axes, evidence = self.axes_of(table), self.evidence_of(table)
+        flat = (-1, evidence.shape[-1])
+        if not self.is_conditional or len(axes) == 1:
+            return [(axis, evidence.reshape(flat) / len(axes)) for axis in axes]
+        with np.errstate(invalid="ignore"):
+            half = np.nan_to_num((evidence - evidence[0]) / 2, neginf=0, posinf=0)
+        return [(axes[0], half.reshape(flat)), (axes[1], (evidence - half).reshape(flat))]
+
+    def _frequency(self, table: int, class_weight: Floats) -> Floats:
+        """Each cell's share of the rows."""
+        if not self.is_conditional:
+            return self._in_table(self.frequency, table).ravel() / class_weight.sum()
+        assert self.marginals is not None
+        *parents, child = self.axes_of(table)
+        first = self.grid.sizes[:child].sum()
+        alone = self.frequency[first : first + self.grid.sizes[child]] / class_weight.sum()
+        if not parents:
+            return alone
+        of_parent = np.vstack([0 * class_weight, self.marginals[parents[0]]]) * class_weight
+        joint = np.einsum("uc,uvc->uv", of_parent, np.exp(self.evidence_of(table))) * (alone > 0)
+        joint[:, 0] = 0
+        return joint.ravel() * alone[1:].sum() / class_weight.sum()
+
+    def _deviation(self, table: int, class_weight: Floats) -> float:
+        evidence = self.evidence_of(table).reshape(-1, len(class_weight))
+        return mean_deviation(evidence, self._frequency(table, class_weight), class_weight)
+
+    def _named_axes(self, table: int) -> list[int]:
+        return self.axes_of(table)[-1:] if self.is_conditional else self.axes_of(table)
+
+    def _in_table(self, by_cell: Floats, table: int) -> Floats:
+        shape, start = self.grid.sizes[self.axes_of(table)], self.grid.starts[table]
+        return by_cell[start : start + shape.prod()].reshape(*shape, *by_cell.shape[1:])
+
+    def _cells(self, grid: Grid, levels: Levels) -> Integers:
+        return grid.cells(np.maximum(levels, 0) if self.is_conditional else levels)
+
+    def _cells_of(self, block: Table, axes: list[int]) -> Sequence[Value]:
+        cells = [self.axes.cells(block, axis) for axis in axes]
+        return cells[0] if len(axes) == 1 else list(zip(*cells, strict=True))
+
+    def _levels_of(self, axis: int, values: Sequence[Value]) -> Integers:
+        """The level of a missing cell, and then that of each of these values."""
+        found = self._indexes[axis].find(values)
+        return np.append(0, np.where(found < 0, -1, found + 1))
+
+    def _in_order(self, values: Values) -> ClassTable:
+        """The evidence of these values of each column. An unknown one reads the missing level."""
+        rows = [
+            self.grid.starts[axis] + 1 + self._indexes[axis].find(own)
+            for axis, own in enumerate(values)
+        ]
+        return ClassTable(self.evidence.rows[np.concatenate(rows)])
+
+    def _shares(self, table: int, axis: int) -> Floats:
+        """p(value | class), as [values, classes]."""
+        if self.marginals is None:
+            return np.exp(self.evidence_of(table)[1:])
+        return self.marginals[axis]
+
+    def _bins(self, table: int, axis: int) -> BinShares:
+        """A learner's many fine bins are shown as fewer."""
+        cuts, shares = np.asarray(self.axes.cuts_of(axis)), self._shares(table, axis)
+        if self.marginals is None or len(shares) <= _SHOWN_BINS:
+            return BinShares(cuts, shares)
+        firsts = -(-np.arange(_SHOWN_BINS) * len(shares) // _SHOWN_BINS)
+        return BinShares(cuts[firsts[1:] - 1], np.add.reduceat(shares, firsts))
+
+    def _describe_axis(self, table: int, axis: int, classes: Sequence[Value]) -> dict[str, Any]:
+        described: dict[str, Any] = {}
+        labels: Sequence[Value] = self.values[axis]
+        if self.axes.cuts_of(axis) is None:
+            labels = labels if self.axes.part_of(axis) else ordered(labels)
+            shares = self._shares(table, axis)[self._indexes[axis].find(labels)]
+        else:
+            cuts, shares = self._bins(table, axis)
+            described = {"bins": len(labels), "cuts": cuts.tolist()}
+            labels = bin_labels(cuts)
+        rows = zip(labels, shares, strict=True)
+        return {**described, "probability": {value: by_class(classes, row) for value, row in rows}}

@@ -1,0 +1,136 @@
+"""Evidence that is quadratic in each number alone: a normal density for each class and column."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from tallybayes._types import Array, Floats, Integers, Name, Value
+from tallybayes.columns import SparseRows, Table
+from tallybayes.kernels.lanes import ClassTable
+from tallybayes.kernels.linear import take_back_missing
+from tallybayes.kernels.quadratic import add_quadratic, correct_stored
+from tallybayes.scorecard.distributions import Density
+from tallybayes.scorecard.importance import mean_deviation
+from tallybayes.scorecard.term import Contributions, Description, Term, by_class
+
+LEAST_VARIANCE = 1e-300  # Below this, the reciprocal overflows.
+
+_TYPICAL_ROWS = 512
+
+
+class Parabolas(NamedTuple):
+    """A number x adds `peak + curvature * (x - mean)²`. Each is [columns, classes]."""
+
+    mean: ClassTable
+    curvature: ClassTable
+    peak: ClassTable
+    all_peaks: ClassTable  # summed over the columns
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Quadratic(Term):
+    """`mean` and `variance` are [classes, columns]. A variance of 0 gives no evidence."""
+
+    mean: Floats
+    variance: Floats
+
+    @property
+    def reads_sparse(self) -> bool:
+        return True
+
+    @cached_property
+    def parabolas(self) -> Parabolas:
+        speaks = self.variance.T > LEAST_VARIANCE
+        usable = np.where(speaks, self.variance.T, 1)
+        peak = speaks * -0.5 * np.log(2 * np.pi * usable)
+        tables = self.mean.T, speaks * -0.5 / usable, peak, peak.sum(axis=0)
+        return Parabolas(*map(ClassTable, tables))
+
+    def add_numbers(self, numbers: Array, scores: Floats) -> bool:
+        """Says whether any cell was missing, infinite or huge."""
+        mean, curvature, peak, all_peaks = self.parabolas
+        unusual = add_quadratic(numbers, mean.flat, curvature.flat, all_peaks.flat, scores)
+        if unusual:
+            take_back_missing(numbers, peak, scores)
+        return unusual
+
+    def distribution(self, column: Name, class_weight: Floats) -> Density | None:
+        position = self.columns.index(column)
+        return normal_density(self.mean[:, position], self.variance[:, position])
+
+    def _add(self, block: Table, scores: Floats) -> None:
+        numbers = block.numbers(self.columns)
+        if isinstance(numbers, SparseRows):
+            block.check_numbers(self.columns, signed=True)
+            self._add_sparse(numbers.without_repeats(), scores)
+        elif self.add_numbers(numbers, scores):
+            block.check_numbers(self.columns, signed=True)
+
+    def _contributions(self, block: Table, by_column: bool) -> Iterator[Contributions]:
+        for position, name in enumerate(self.columns):
+            evidence = self._evidence(position, block.floats((name,))[:, 0])
+            yield Contributions.of_column(block, name, evidence)
+
+    def _describe(self, classes: Sequence[Value]) -> Description:
+        return {
+            name: {"mean": by_class(classes, mean), "variance": by_class(classes, variance)}
+            for name, mean, variance in zip(self.columns, self.mean.T, self.variance.T, strict=True)
+        }
+
+    def _importances(self, class_weight: Floats) -> Floats:
+        labels, deviates = typical_rows(class_weight)
+        frequency = np.full(len(labels), 1 / len(labels))
+        importances = np.zeros(len(self.columns))
+        for position, (mean, variance) in enumerate(zip(self.mean.T, self.variance.T, strict=True)):
+            numbers = mean[labels] + np.sqrt(variance[labels]) * deviates
+            evidence = self._evidence(position, numbers)
+            importances[position] = mean_deviation(evidence, frequency, class_weight)
+        return importances
+
+    def _evidence(self, position: int, numbers: Floats) -> Floats:
+        """Of one column, as [rows, classes]."""
+        evidence = np.zeros((len(numbers), len(self.mean)))
+        self._only([position]).add_numbers(numbers.reshape(-1, 1).copy(), evidence)
+        return evidence
+
+    def _only(self, positions: Sequence[int]) -> "Quadratic":
+        mean, variance = self.mean[:, positions], self.variance[:, positions]
+        return Quadratic(columns=range(len(positions)), mean=mean, variance=variance)
+
+    def _add_sparse(self, cells: SparseRows, scores: Floats) -> None:
+        """Score a row of zeros, then correct for each stored cell."""
+        cells.check_indices()
+        mean, curvature, peak = (table.rows for table in self.parabolas[:3])
+        at_zero = curvature * mean**2
+        # Far from zero the correction would cancel all digits. Such a column is dense anyway.
+        far = at_zero.min(axis=1) < -1e6
+        if far.any():
+            positions = np.flatnonzero(far).tolist()
+            dense = np.ascontiguousarray(cells.to_scipy()[:, positions].toarray())
+            self._only(positions).add_numbers(dense, scores)
+        scores += (at_zero + peak)[~far].sum(axis=0)
+        correct_stored(*cells[:3], far, mean, curvature, peak, scores)
+
+
+def normal_density(mean: Floats, variance: Floats) -> Density | None:
+    """Given each class's mean and variance. A constant column has none."""
+    if not (variance > LEAST_VARIANCE).all():
+        return None
+
+    def at(numbers: Floats) -> Floats:
+        squares = (numbers[:, None] - mean) ** 2 / variance
+        return np.exp(-squares / 2) / np.sqrt(2 * np.pi * variance)
+
+    return Density(at)
+
+
+def typical_rows(class_weight: Floats) -> tuple[Integers, Floats]:
+    """A class and a normal deviate for each of some rows, both spread evenly instead of drawn."""
+    steps = np.arange(_TYPICAL_ROWS) + 0.5
+    labels = np.searchsorted(np.cumsum(class_weight) / class_weight.sum(), steps / _TYPICAL_ROWS)
+    golden_ratio = (1 + np.sqrt(5)) / 2
+    return labels, np.array([NormalDist().inv_cdf(share) for share in steps * golden_ratio % 1])

@@ -1,0 +1,159 @@
+"""Evidence that is quadratic in several numbers together: a normal density along rotated axes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tallybayes._types import Floats, Name, Value
+from tallybayes.columns import Table
+from tallybayes.scorecard.distributions import Density
+from tallybayes.scorecard.importance import mean_deviation
+from tallybayes.scorecard.quadratic import Quadratic, normal_density, typical_rows
+from tallybayes.scorecard.term import Contributions, Description, Term, by_class
+
+_NUMBERS_AT_A_TIME = 2**17
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class QuadraticForm(Term):
+    """The log density s(c) of the components `z @ rotation`, each of them normal in class c.
+
+        z = (x - centre) * scale, clipped to ±clip, and 0 where x is missing
+
+    With a rotation for each class, that is any covariance. With a `softness` t, the evidence is
+    -t log(1 + (max s - s(c)) / t), so that a row far from a class is not too sure of that.
+    """
+
+    centre: Floats  # [columns]
+    scale: Floats
+    clip: float = np.inf
+    rotation: Floats  # [columns, components], or [classes, columns, components]
+    mean: Floats  # [classes, components]
+    variance: Floats
+    softness: float | None = None
+    title: str = ""  # With one, explanations always share the evidence among the columns.
+
+    @cached_property
+    def components(self) -> Quadratic:
+        names = range(self.mean.shape[1])
+        return Quadratic(columns=names, mean=self.mean, variance=self.variance)
+
+    @cached_property
+    def whitened(self) -> tuple[Floats, Floats, Floats]:
+        """W, m and the peaks, for s = peaks - |z @ W - m|² / 2, class by class.
+
+        W is [columns, classes * components].
+        """
+        _, curvature, _, peaks = self.components.parabolas
+        stretch = np.sqrt(-2 * curvature.rows.T)
+        by_class = self.rotation * stretch[:, None, :]
+        matrix = by_class.transpose(1, 0, 2).reshape(len(self.columns), stretch.size)
+        return matrix, (self.mean * stretch).ravel(), peaks.rows
+
+    def distribution(self, column: Name, class_weight: Floats) -> Density | None:
+        mean, variance = self._marginals
+        position = self.columns.index(column)
+        return normal_density(mean[:, position], variance[:, position])
+
+    def _add(self, block: Table, scores: Floats) -> None:
+        densities = self._log_densities(self._standardised(block))
+        if self.softness is not None:
+            densities -= densities.max(axis=1, keepdims=True)
+            densities = -self.softness * np.log1p(densities / -self.softness)
+        scores += densities
+
+    def _contributions(self, block: Table, by_column: bool) -> Iterator[Contributions]:
+        if by_column or self.title:
+            shares = self._shared_out(self._standardised(block))
+            note = "" if by_column else self.title
+            for name, evidence in zip(self.columns, shares, strict=True):
+                yield Contributions.of_column(block, name, evidence, note=note)
+            return
+
+        def values() -> list[Value]:
+            return list(zip(*(block.column(name).values() for name in self.columns), strict=True))
+
+        evidence = np.zeros((block.n_rows, len(self.mean)))
+        self._add(block, evidence)
+        yield Contributions((tuple(self.columns),), evidence, values)
+
+    def _describe(self, classes: Sequence[Value]) -> Description:
+        def parameters(names: Sequence[Name], mean: Floats, variance: Floats) -> Description:
+            return {
+                title: {n: by_class(classes, row) for n, row in zip(names, table.T, strict=True)}
+                for title, table in (("mean", mean), ("variance", variance))
+            }
+
+        if self.title:
+            return {self.title: parameters(self.columns, *self._marginals)}
+        loadings = self.scale[:, None] * self.rotation
+        described: Description = {
+            name: {"centre": float(self.centre[at]), "loadings": loadings[..., at, :].tolist()}
+            for at, name in enumerate(self.columns)
+        }
+        components = [f"component {at + 1}" for at in range(self.mean.shape[1])]
+        described[tuple(self.columns)] = parameters(components, self.mean, self.variance)
+        return described
+
+    def _importances(self, class_weight: Floats) -> Floats:
+        labels, _ = typical_rows(class_weight)
+        deviates = np.random.default_rng(0).standard_normal((len(labels), self.mean.shape[1]))
+        components = self.mean[labels] + np.sqrt(self.variance[labels]) * deviates
+        rows = np.empty((len(labels), len(self.columns)))
+        for label in np.unique(labels):
+            rows[labels == label] = components[labels == label] @ self._inverse[label]
+        frequency = np.full(len(labels), 1 / len(labels))
+        shares = self._shared_out(rows)
+        return np.array([mean_deviation(share, frequency, class_weight) for share in shares])
+
+    @cached_property
+    def _inverse(self) -> Floats:
+        """[classes, components, columns]: from the components back to z."""
+        shape = (*self.mean.shape, len(self.columns))
+        return np.broadcast_to(np.linalg.pinv(self.rotation), shape)
+
+    @cached_property
+    def _marginals(self) -> tuple[Floats, Floats]:
+        """The mean and variance of each column alone, as [classes, columns], in its own unit."""
+        unit = 1 / np.where(self.scale > 0, self.scale, np.inf)
+        mean = np.einsum("ck,ckj->cj", self.mean, self._inverse)
+        variance = np.einsum("ck,ckj,ckj->cj", self.variance, self._inverse, self._inverse)
+        return self.centre + mean * unit, variance * unit**2
+
+    def _standardised(self, block: Table) -> Floats:
+        numbers = block.floats(self.columns) - self.centre
+        numbers *= self.scale
+        numbers[np.isnan(numbers)] = 0
+        return np.minimum(np.maximum(numbers, -self.clip, out=numbers), self.clip, out=numbers)
+
+    def _log_densities(self, standardised: Floats) -> Floats:
+        densities = np.zeros((len(standardised), len(self.mean)))
+        if self.rotation.ndim == 2:
+            self.components.add_numbers(standardised @ self.rotation, densities)
+            return densities
+        matrix, means, peaks = self.whitened
+        step = 1 + _NUMBERS_AT_A_TIME // max(1, len(means))
+        for begin in range(0, len(standardised), step):
+            gaps = standardised[begin : begin + step] @ matrix
+            gaps -= means
+            gaps = gaps.reshape(len(gaps), *self.mean.shape)
+            densities[begin : begin + step] = peaks - 0.5 * np.vecdot(gaps, gaps)
+        return densities
+
+    def _shared_out(self, standardised: Floats) -> Floats:
+        """[columns, rows, classes], which add up to the evidence.
+
+        Of a form v'Av, column j takes v[j] times row j of Av. All take equal parts of the peak.
+        """
+        _, curvature, _, peaks = self.components.parabolas
+        gaps = standardised @ self.rotation - self.mean[:, None, :]
+        pulls = (gaps * curvature.rows.T[:, None, :]) @ self.rotation.swapaxes(-1, -2)
+        shares = ((gaps @ self._inverse) * pulls).T + peaks.rows / len(self.columns)
+        if self.softness is None:
+            return shares
+        rows = np.arange(len(standardised))
+        shares -= shares[:, rows, shares.sum(axis=0).argmax(axis=1), None]
+        distance = np.maximum(shares.sum(axis=0) / -self.softness, 1e-300)
+        return shares * (np.log1p(distance) / distance)

@@ -1,0 +1,131 @@
+"""The one scoring path: start from the log prior, add each term's evidence, normalise once."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tallybayes._types import Floats, Integers, Name, Names
+from tallybayes._warn import warn
+from tallybayes.columns import Table
+from tallybayes.engine import blocks, in_threads
+from tallybayes.kernels import posterior
+from tallybayes.scorecard.distributions import Distribution
+from tallybayes.scorecard.term import Contributions, Term
+
+_BLOCK_BYTES = 2 * 2**20  # A block's scores stay in the cache from one step to the next.
+
+
+@dataclass(frozen=True, eq=False)
+class Scorecard:
+    """It takes tables whose columns answer to the model's names."""
+
+    columns: Names  # those that some term reads
+    log_prior: Floats
+    terms: Sequence[Term]
+    class_weight: Floats  # of the rows learnt; scoring does not need it
+
+    @cached_property
+    def text_columns(self) -> list[Name]:
+        return [term.columns[0] for term in self.terms if term.reads_words]
+
+    def joint(self, table: Table, n_jobs: int | None = None) -> Floats:
+        return self._scores(table, None, n_jobs)
+
+    def probabilities(self, table: Table, n_jobs: int | None = None) -> Floats:
+        return self._scores(table, posterior.to_probabilities, n_jobs)
+
+    def log_probabilities(self, table: Table, n_jobs: int | None = None) -> Floats:
+        return self._scores(table, posterior.to_log_probabilities, n_jobs)
+
+    def likeliest(self, table: Table, n_jobs: int | None = None) -> Integers:
+        """The position of each row's likeliest class."""
+        decided = np.empty(table.n_rows, np.int64)
+
+        def decide(rows: slice, block: Table) -> int:
+            scores = np.empty((block.n_rows, len(self.log_prior)))
+            self._fill(block, scores)
+            impossible = posterior.shift_to_best(scores, self.log_prior)
+            decided[rows] = posterior.first_largest(scores)
+            return impossible
+
+        self._each_block(table, decide, n_jobs)
+        return decided
+
+    def by_term(self, table: Table) -> Iterator[Contributions]:
+        """The evidence that `joint` adds to the log prior, before it is summed."""
+        for term in self.terms:
+            yield from term.contributions(table, by_column=False)
+
+    def by_column(self, table: Table, keep_words: bool = False) -> Iterator[Contributions]:
+        """The same, with what several columns gave together shared among them."""
+        sums: dict[Name, Contributions] = {}
+        for term in self.terms:
+            for each in term.contributions(table, not (keep_words and term.reads_words)):
+                if each.rows is not None:
+                    yield each
+                elif earlier := sums.get(name := each.names[0]):
+                    sums[name] = earlier._replace(evidence=earlier.evidence + each.evidence)
+                else:
+                    sums[name] = each
+        yield from sums.values()
+
+    @cached_property
+    def importances(self) -> dict[Name, float]:
+        """The mean size of each column's evidence, with its share of what it gives with others."""
+        importances = dict.fromkeys(self.columns, 0.0)
+        for term in self.terms:
+            own = term.importances(self.class_weight).tolist()
+            for name, importance in zip(term.columns, own, strict=True):
+                importances[name] += importance
+        return importances
+
+    def distribution(self, column: Name) -> Distribution | None:
+        """What the first term that reads a column has fitted to it."""
+        term = next(term for term in self.terms if column in term.columns)
+        return term.distribution(column, self.class_weight)
+
+    def row_bytes(self, table: Table) -> float:
+        """About how much memory the terms read for each row."""
+        made_dense = sum(len(term.columns) for term in self.terms if not term.reads_sparse)
+        return table.row_bytes(self.columns) + 8 * made_dense * table.is_sparse
+
+    def _scores(
+        self, table: Table, normalise: Callable[[Floats], None] | None, n_jobs: int | None
+    ) -> Floats:
+        result = np.empty((table.n_rows, len(self.log_prior)))
+
+        def score(rows: slice, block: Table) -> int:
+            scores = result[rows]
+            self._fill(block, scores)
+            if normalise is None:
+                return 0
+            impossible = posterior.shift_to_best(scores, self.log_prior)
+            normalise(scores)
+            return impossible
+
+        self._each_block(table, score, n_jobs)
+        return result
+
+    def _fill(self, block: Table, scores: Floats) -> None:
+        posterior.fill_rows(scores, self.log_prior)
+        for term in self.terms:
+            term.add_evidence(block, scores)
+
+    def _each_block(
+        self, table: Table, job: Callable[[slice, Table], int], n_jobs: int | None
+    ) -> None:
+        if table.n_rows == 0:
+            return
+        if table.n_rows == 1:
+            impossible = job(slice(None), table)
+        else:
+            row_bytes = self.row_bytes(table) + 8 * len(self.log_prior)
+            parts = blocks(table.n_rows, row_bytes, _BLOCK_BYTES)
+            impossible = sum(in_threads(lambda rows: job(rows, table.rows(rows)), parts, n_jobs))
+        if impossible:
+            warn(
+                f"{impossible:,} of the rows are impossible in every class, and get the prior. "
+                "An alpha above 0 leaves room for what was not seen."
+            )

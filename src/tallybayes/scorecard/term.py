@@ -1,0 +1,102 @@
+"""What every kind of term does."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from tallybayes._types import Array, Floats, Integers, Name, Names, Value
+from tallybayes.columns import Table
+from tallybayes.scorecard.distributions import Distribution
+
+Description = dict[Name, dict[str, Any]]
+
+
+class Contributions(NamedTuple):
+    """Evidence before it is summed. By default there is an entry for each row, under one name."""
+
+    names: Names
+    evidence: Floats  # [entries, classes]
+    values: Callable[[], Sequence[Value]]  # Only a reader needs them, and they are slow to list.
+    rows: Integers | None = None  # of each entry
+    which: Integers | None = None  # the position of each entry's name
+    never_seen: Array | None = None  # a mask of the entries
+    note: str = ""
+
+    @classmethod
+    def of_column(cls, block: Table, name: Name, evidence: Floats, **rest: Any) -> "Contributions":
+        return cls((name,), evidence, lambda: block.column(name).values(), **rest)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Term(ABC):
+    """A block of terms of one kind: the columns that they read, and arrays."""
+
+    reads_words: ClassVar[bool] = False
+
+    columns: Names
+    weight: float | None = None  # multiplies the evidence, if a learner has fitted one
+
+    @property
+    def reads_sparse(self) -> bool:
+        """Whether a sparse block stays sparse."""
+        return False
+
+    def add_evidence(self, block: Table, scores: Floats) -> None:
+        """Add each row's evidence to `scores`, a C-ordered array of [rows, classes]."""
+        if self.weight is None:
+            self._add(block, scores)
+        elif self.weight != 0:
+            evidence = np.zeros_like(scores)
+            self._add(block, evidence)
+            evidence *= self.weight
+            scores += evidence
+
+    def contributions(self, block: Table, by_column: bool) -> Iterator[Contributions]:
+        """The same evidence, by term or word; or else shared among the columns that gave it."""
+        for each in self._contributions(block, by_column):
+            if self.weight is None:
+                yield each
+            elif self.weight == 0:  # It silences even infinite evidence.
+                yield each._replace(evidence=np.zeros_like(each.evidence))
+            else:
+                yield each._replace(evidence=self.weight * each.evidence)
+
+    def describe(self, classes: Sequence[Value]) -> Description:
+        """Each term's parameters, such as `{class: number}` or `{value: {class: number}}`."""
+        weight = {} if self.weight is None else {"weight": self.weight}
+        return {name: weight | own for name, own in self._describe(classes).items()}
+
+    def importances(self, class_weight: Floats) -> Floats:
+        """[columns]: the mean size of each column's evidence, in rows like those learnt."""
+        return self._importances(class_weight) * (1 if self.weight is None else self.weight)
+
+    def distribution(self, column: Name, class_weight: Floats) -> Distribution | None:
+        """What was fitted to one of the columns, if that can be said of it alone."""
+        return None
+
+    @abstractmethod
+    def _add(self, block: Table, scores: Floats) -> None: ...
+
+    @abstractmethod
+    def _contributions(self, block: Table, by_column: bool) -> Iterator[Contributions]: ...
+
+    @abstractmethod
+    def _describe(self, classes: Sequence[Value]) -> Description: ...
+
+    @abstractmethod
+    def _importances(self, class_weight: Floats) -> Floats: ...
+
+
+def by_class(classes: Sequence[Value], numbers: Array) -> dict[Value, float]:
+    return dict(zip(classes, numbers.tolist(), strict=True))
+
+
+def ruled_out(zeros: Floats, is_relative: bool) -> Array:
+    """Which classes are impossible, given how many factors of zero each score has at alpha 0.
+
+    Where the evidence is relative, the classes with the fewest stand.
+    """
+    return zeros > (zeros.min(axis=1, keepdims=True) if is_relative else 0)

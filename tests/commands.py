@@ -37,8 +37,7 @@ class Shell:
             self._monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
         status = main([str(argument) for argument in arguments])
         out, err = self._capsys.readouterr()
-        lines = err.splitlines(keepends=True)
-        return Result(status, out, "".join(line for line in lines if "compiling" not in line))
+        return Result(status, out, err)
 
     def ok(self, *arguments, stdin=None):
         result = self.run(*arguments, stdin=stdin)

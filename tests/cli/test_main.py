@@ -29,7 +29,7 @@ def test_help_has_an_example(shell, command):
 
 def test_help_imports_nothing_heavy():
     modules = imported_by(["--help"], ["--version"], *([name, "--help"] for name in COMMANDS))
-    assert not modules & {"numpy", "numba", "polars", "sklearn", "rich"}
+    assert not modules & {"numpy", "polars", "sklearn", "rich"}
 
 
 def test_no_command_imports_scikit_learn(shell):
@@ -64,7 +64,7 @@ def test_closed_pipe_ends_quietly(shell):
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         assert process.stdout.readline() == b"prediction,p_no,p_yes\n"
         process.stdout.close()
-        errors = [line for line in process.stderr if b"compiling" not in line]
+        errors = list(process.stderr)
     assert (process.returncode, errors) == (0, [])
 
 

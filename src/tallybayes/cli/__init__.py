@@ -68,7 +68,7 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def _spare_the_collector() -> None:
-    """Searching Numba's many objects for cycles would take a third of a short command's time."""
+    """Searching the imported modules for cycles would be much of a short command's time."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
 

@@ -1,6 +1,5 @@
 """Writing to a terminal: users' text escaped, aligned tables, warnings and progress."""
 
-import logging
 import sys
 import time
 import warnings
@@ -63,14 +62,9 @@ def _progress_bar() -> Any:
     return Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
 
 
-class _Notices(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        say(record.getMessage())
-
-
 @contextmanager
 def notices() -> Iterator[None]:
-    """Show the library's notes, and each warning once, though data may be read many times."""
+    """Show each warning once, though data may be read many times."""
     shown: set[str] = set()
 
     def show(message: object, *_: object, **__: object) -> None:
@@ -78,15 +72,7 @@ def notices() -> Iterator[None]:
             shown.add(str(message))
             say(f"warning: {message}")
 
-    logger, handler = logging.getLogger("tallybayes"), _Notices()
-    level = logger.level
-    logger.addHandler(handler)
-    logger.setLevel(logging.INFO)
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("always", TallybayesWarning)
-            warnings.showwarning = show
-            yield
-    finally:
-        logger.removeHandler(handler)
-        logger.setLevel(level)
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", TallybayesWarning)
+        warnings.showwarning = show
+        yield

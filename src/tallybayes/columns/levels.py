@@ -7,11 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tallybayes._kernel import kernel
 from tallybayes._types import Array, Integers, Value
 from tallybayes.columns.values import plain, values_of
-
-_ODD, _HALF = np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
+from tallybayes.kernels.codes import number_rows
 
 
 class Levels(NamedTuple):
@@ -74,46 +72,3 @@ def _as_words(array: Array) -> Array:
 
 def _widened(array: Array, width: int) -> Array:
     return np.ascontiguousarray(array).view(f"S{array.itemsize}").astype(f"S{8 * width}")
-
-
-@kernel
-def _fill(words: Array, slots: Integers, codes: Integers, firsts: Integers) -> int:
-    """Number the rows, and count the distinct ones; -1 when the slots are too few."""
-    # The probing is not a helper of its own, since passing it the arrays costs more than it does.
-    count, mask, width = 0, np.uint64(len(slots) - 1), words.shape[1]
-    hashes = np.empty(len(firsts), np.uint64)
-    for row in range(len(words)):
-        mixed = words[row, 0] * _ODD
-        for word in range(1, width):
-            mixed = (mixed ^ (mixed >> _HALF) ^ words[row, word]) * _ODD
-        slot = (((mixed ^ (mixed >> _HALF)) * _ODD) >> _HALF) & mask
-        code = slots[slot]
-        while code >= 0:
-            # Each step of the mixing can be undone, so the hash stands for the first word.
-            difference = hashes[np.uint64(code)] ^ mixed
-            for word in range(1, width):
-                difference |= words[firsts[code], word] ^ words[row, word]
-            if not difference:
-                break
-            slot = (slot + np.uint64(1)) & mask
-            code = slots[slot]
-        if code < 0:
-            if count == len(firsts):
-                return -1
-            code = slots[slot] = count
-            firsts[count], hashes[count] = row, mixed
-            count += 1
-        codes[row] = code
-    return count
-
-
-def number_rows(words: Array) -> tuple[Integers, Integers]:
-    """A code for each row, and the first row of each code."""
-    codes = np.empty(len(words), np.int64)
-    capacity = 256
-    while True:
-        firsts = np.empty(capacity, np.int64)
-        count = _fill(words, np.full(4 * capacity, -1), codes, firsts)
-        if count >= 0:
-            return codes, firsts[:count]
-        capacity *= 8

@@ -6,15 +6,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from tallybayes._kernel import kernel
 from tallybayes._types import Array, Integers, Name, Names
 from tallybayes.columns.column import ArrayColumn, Column
 from tallybayes.columns.kinds import Kind
 from tallybayes.columns.levels import Codes
 from tallybayes.columns.sparse import SparseRows
 from tallybayes.columns.table import Table, compact
+from tallybayes.kernels.codes import all_bits
 
-# Each type is one more compilation of each kernel; the rest are converted block by block.
+# Kernels read these types as they are; the rest are converted block by block.
 _KERNEL_TYPES = (np.dtype(np.float64), np.dtype(np.float32), np.dtype(np.int64))
 
 
@@ -60,7 +60,7 @@ class Matrix(Table):
             with np.errstate(invalid="ignore"):
                 codes = np.ascontiguousarray(cells, np.int64)
             # Small whole numbers can be their own codes, which spares hashing each cell.
-            bound = _all_bits(codes.ravel())
+            bound = all_bits(codes.ravel())
             whole = cells.dtype.kind in "iu" or np.array_equal(codes, cells)
             if whole and 0 <= bound < max(64, self.n_rows // 16):
                 return Codes(codes, (range(bound + 1),) * len(columns))
@@ -132,12 +132,3 @@ def _position_by_name(names: tuple[Name, ...]) -> dict[Name, int]:
 
 def _for_kernels(array: Array) -> Array:
     return np.ascontiguousarray(array, array.dtype if array.dtype in _KERNEL_TYPES else np.float64)
-
-
-@kernel
-def _all_bits(numbers: Integers) -> int:
-    """At least the largest number and under twice it; negative if any of them is."""
-    bits = 0
-    for at in range(len(numbers)):
-        bits |= numbers[at]
-    return bits

@@ -9,8 +9,9 @@ import numpy as np
 from tallybayes._types import Integers, Value
 from tallybayes.columns.column import ArrayColumn, Column
 from tallybayes.columns.kinds import Kind
-from tallybayes.columns.levels import Levels, merge_equal, number_rows
+from tallybayes.columns.levels import Levels, merge_equal
 from tallybayes.columns.values import plain
+from tallybayes.kernels.codes import number_rows
 
 
 def column_of(series: nw.Series[Any]) -> Column:

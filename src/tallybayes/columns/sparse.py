@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from tallybayes._errors import TallybayesError
-from tallybayes._kernel import kernel
 from tallybayes._types import Array, Integers
+from tallybayes.kernels.sparse import has_repeats
 
 
 class SparseRows(NamedTuple):
@@ -38,7 +38,7 @@ class SparseRows(NamedTuple):
 
     def without_repeats(self) -> Self:
         """SciPy lets a row name a column twice, and means the sum."""
-        if not _has_repeats(self.starts, self.indices, self.n_columns):
+        if not has_repeats(self.starts, self.indices, self.n_columns):
             return self
         matrix = self.to_scipy().copy()
         self.check_indices()
@@ -48,20 +48,3 @@ class SparseRows(NamedTuple):
     def check_indices(self) -> None:
         if len(self.indices) and not 0 <= self.indices.min() <= self.indices.max() < self.n_columns:
             raise TallybayesError("The sparse matrix has cells outside its shape. Build it anew.")
-
-
-@kernel
-def _has_repeats(starts: Integers, indices: Array, n_columns: int) -> bool:
-    last_row = np.zeros(n_columns, np.int32)
-    for row in range(len(starts) - 1):
-        columns = indices[starts[row] : starts[row + 1]]
-        descents = 0
-        for at in range(len(columns) - 1):
-            descents += columns[at] >= columns[at + 1]
-        if descents == 0:
-            continue
-        for column in columns:
-            if not 0 <= column < n_columns or last_row[column] == row + 1:
-                return True
-            last_row[column] = row + 1
-    return False

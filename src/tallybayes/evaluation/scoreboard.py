@@ -4,15 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tallybayes._kernel import kernel
 from tallybayes._types import Floats, Integers
 from tallybayes.columns import Batch, Index, Labels
 from tallybayes.columns.batch import check_classes
 from tallybayes.evaluation.ranking import EXACT_SCORES, Ranking
+from tallybayes.kernels.metrics import add_rows
 from tallybayes.models import Model
 
 CALIBRATION_BINS = 10
-_LEAST_PROBABILITY = np.finfo(np.float64).eps  # So that one impossible row costs 36, not infinity.
 
 
 class Scored(NamedTuple):
@@ -45,7 +44,7 @@ class Scoreboard:
     def add(self, scored: Scored) -> None:
         truth, weights = self._truth(scored.labels), scored.labels.weights
         arrays = scored.probabilities, scored.decided, truth, weights
-        self.sums += _add_rows(*arrays, self.confusion, self.calibration)
+        self.sums += add_rows(*arrays, self.confusion, self.calibration)
         self.ranking.add(scored.probabilities, truth, weights)
         self.training += scored.training
         self.rows += len(truth)
@@ -58,34 +57,3 @@ class Scoreboard:
             check_classes(self.classes)
             self.confusion = np.pad(self.confusion, (0, new))
         return positions[labels.codes]
-
-
-@kernel
-def _add_rows(
-    probabilities: Floats,
-    decided: Integers,
-    truth: Integers,
-    weights: Floats,
-    confusion: Floats,
-    calibration: Floats,
-) -> tuple[float, float, float]:
-    n_known = probabilities.shape[1]
-    log_loss = squared_error = squared_weight = 0.0
-    for row in range(len(truth)):
-        weight, true = weights[row], truth[row]
-        of_truth = probabilities[row, true] if true < n_known else 0.0
-        squares = 1 - 2 * of_truth
-        for label in range(n_known):
-            squares += probabilities[row, label] ** 2
-        log_loss -= weight * np.log(max(of_truth, _LEAST_PROBABILITY))
-        squared_error += weight * squares
-        squared_weight += weight * weight
-        confusion[true, decided[row]] += weight
-        # Of two classes the second is forecast, and of more the one that was decided.
-        forecast = 1 if n_known == 2 else decided[row]
-        share = probabilities[row, forecast]
-        at = max(0, min(int(share * CALIBRATION_BINS), CALIBRATION_BINS - 1))
-        calibration[0, at] += weight
-        calibration[1, at] += weight * share
-        calibration[2, at] += weight * (true == forecast)
-    return log_loss, squared_error, squared_weight

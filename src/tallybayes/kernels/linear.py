@@ -1,94 +1,159 @@
-"""The product of a block of counts and a table of evidence, dense or sparse."""
+"""Counts, dense or sparse: their sums by class, and their product with a table of evidence.
 
+`numbers` is a matrix, or sparse rows as (starts, indices, data, n_columns). With a threshold, a
+cell counts as 1 when it is above it, and otherwise as 0. A missing cell counts as 0.
+
+The functions say whether any cell was unusual: missing, no count, or outside the matrix. At a cell
+outside the matrix they stop.
+"""
+
+from typing import Any
+
+import cython
 import numpy as np
+from cython import address
+from cython.cimports.libc.stdint import uint32_t
+from cython.cimports.tallybayes.kernels.arrays import Floats, Int32s, Integers, OutFloats2, Size
+from cython.cimports.tallybayes.kernels.vectors import RowReader, loops, prefetch
 
-from tallybayes._kernel import kernel, prefetch
-from tallybayes._types import Array, Floats, Integers
-from tallybayes.columns import SparseRows
-from tallybayes.kernels import lanes
-from tallybayes.tallies.sums import as_floor, count_of, gaps_of, is_unusual
+from tallybayes.kernels.sparse import longest_row, positions_of
 
-_CELLS_AHEAD = np.uint64(32)  # A sparse row's evidence lies scattered beyond the cache.
-
-
-def add_product(
-    numbers: Array | SparseRows, threshold: float | None, table: lanes.ClassTable, scores: Floats
-) -> bool:
-    """`scores += numbers @ table`. Says whether any cell was missing, or is no count."""
-    arguments = (*as_floor(threshold), table.flat, scores)
-    if isinstance(numbers, SparseRows):
-        return _add_sparse(*numbers, *arguments)
-    return _add_dense(numbers, *arguments)
+_CELLS_AHEAD = cython.declare(Size, 32)  # A sparse row's evidence lies scattered beyond the cache.
 
 
-def take_back_missing(numbers: Array | SparseRows, table: lanes.ClassTable, scores: Floats) -> None:
+def add_product(numbers: Any, threshold: Any, table: Any, scores: Any) -> bool:
+    """`scores += numbers @ table`, for a `ClassTable`."""
+    floor, binary = threshold or 0.0, threshold is not None
+    if not isinstance(numbers, tuple):
+        return _add_dense_product(RowReader(numbers), floor, binary, table.flat, scores)
+    starts, indices = positions_of(numbers[0], numbers[1])
+    data = RowReader(numbers[2], longest_row(starts))
+    return _add_sparse_product(starts, indices, data, numbers[3], floor, binary, table.flat, scores)
+
+
+def take_back_missing(numbers: Any, table: Any, scores: Any) -> None:
     """Subtract a column's row of the table wherever its cell is missing."""
     surplus = np.zeros_like(scores)
     add_product(gaps_of(numbers), None, table, surplus)
     scores -= surplus
 
 
-@kernel
-def _add_dense(numbers: Array, floor: float, binary: bool, table: Floats, scores: Floats) -> bool:
-    """Four rows at a time share each load, and keep the multipliers busy."""
-    (n_rows, n_columns), n_classes = numbers.shape, scores.shape[1]
-    counts = np.zeros((4, n_columns))
-    unusual = False
-    for top in range(0, n_rows, 4):
-        for row in range(min(4, n_rows - top)):
-            for column in range(n_columns):
-                number = np.float64(numbers[np.uint64(top + row), column])
-                unusual |= is_unusual(number, binary)
-                counts[row, column] = count_of(number, floor, binary)
-        for first in range(0, n_classes, lanes.WIDTH):
-            a = b = c = d = lanes.spread(0.0)
-            for column in range(n_columns):
-                evidence = lanes.load(table, column * n_classes + first)
-                a = lanes.add_product(a, lanes.spread(counts[0, column]), evidence)
-                b = lanes.add_product(b, lanes.spread(counts[1, column]), evidence)
-                c = lanes.add_product(c, lanes.spread(counts[2, column]), evidence)
-                d = lanes.add_product(d, lanes.spread(counts[3, column]), evidence)
-            lanes.add_to_four(scores, top, first, a, b, c, d)
-    return unusual
+def add_by_class(numbers: Any, threshold: Any, classes: Any, weights: Any, sums: Any) -> bool:
+    """`sums[classes[i]] += weights[i] * numbers[i]`, for each row i."""
+    floor, binary = threshold or 0.0, threshold is not None
+    if not isinstance(numbers, tuple):
+        return _sum_dense(RowReader(numbers), floor, binary, classes, weights, sums)
+    starts, indices = positions_of(numbers[0], numbers[1])
+    data = RowReader(numbers[2], longest_row(starts))
+    return _sum_sparse(starts, indices, data, floor, binary, classes, weights, sums)
 
 
-@kernel
-def _add_sparse(
+def gaps_of(numbers: Any) -> Any:
+    """1 for each missing cell, and 0 for the others."""
+    if not isinstance(numbers, tuple):
+        return np.isnan(numbers).astype(np.float32)
+    return numbers[0], numbers[1], gaps_of(numbers[2]), numbers[3]
+
+
+@cython.cfunc
+def _add_dense_product(
+    numbers: RowReader, floor: float, binary: cython.bint, table: Floats, scores: OutFloats2
+) -> cython.bint:
+    n_classes = scores.shape[1]
+    first: Size = 0
+    with cython.nogil:
+        while first < numbers.n_rows:
+            n_rows = min(numbers.step, numbers.n_rows - first)
+            counts = numbers.counts(first, n_rows, floor, binary)
+            own = address(scores[first, 0])
+            loops.add_product(counts, n_rows, numbers.n_columns, address(table[0]), n_classes, own)
+            first += n_rows
+    return numbers.met_unusual
+
+
+@cython.cfunc
+def _add_sparse_product(
     starts: Integers,
-    indices: Array,
-    data: Array,
-    n_columns: int,
+    indices: Int32s,
+    data: RowReader,
+    n_columns: Size,
     floor: float,
-    binary: bool,
+    binary: cython.bint,
     table: Floats,
-    scores: Floats,
-) -> bool:
-    """Three vectors of classes at a time, so that a row's cells are seldom read twice."""
-    n_classes, last = scores.shape[1], np.uint64(len(indices) - 1)
-    unusual = False
-    for row in range(len(scores)):
-        start, stop = np.uint64(starts[row]), np.uint64(starts[row + 1])
-        for first in range(0, n_classes, 3 * lanes.WIDTH):
-            # A vector past the last class repeats the first, which is cheaper than a branch.
-            second = lanes.WIDTH if first + lanes.WIDTH < n_classes else 0
-            third = 2 * lanes.WIDTH if first + 2 * lanes.WIDTH < n_classes else 0
-            width = min(3 * lanes.WIDTH, n_classes - first)
-            a = b = c = lanes.spread(0.0)
+    scores: OutFloats2,
+) -> cython.bint:
+    n_classes = scores.shape[1]
+    with cython.nogil:
+        for row in range(len(scores)):
+            start, stop = starts[row], starts[row + 1]
+            if start == stop:
+                continue
+            if _any_outside(indices, start, stop, n_columns):
+                return True
+            counts = data.counts(start, stop - start, floor, binary)
+            columns, own = address(indices[start]), address(scores[row, 0])
+            ahead = min(_CELLS_AHEAD, len(indices) - stop)
+            loops.add_sparse_product(
+                counts, columns, stop - start, ahead, address(table[0]), n_classes, own
+            )
+    return data.met_unusual
+
+
+@cython.cfunc
+def _sum_dense(
+    numbers: RowReader,
+    floor: float,
+    binary: cython.bint,
+    classes: Integers,
+    weights: Floats,
+    sums: OutFloats2,
+) -> cython.bint:
+    with cython.nogil:
+        for row in range(numbers.n_rows):
+            counts = numbers.counts(row, 1, floor, binary)
+            own = address(sums[classes[row], 0])
+            loops.add_scaled(counts, numbers.n_columns, weights[row], own)
+    return numbers.met_unusual
+
+
+@cython.cfunc
+def _sum_sparse(
+    starts: Integers,
+    indices: Int32s,
+    data: RowReader,
+    floor: float,
+    binary: cython.bint,
+    classes: Integers,
+    weights: Floats,
+    sums: OutFloats2,
+) -> cython.bint:
+    """The sums lie scattered beyond the cache, so each cell prefetches one of the next row's."""
+    last_row = len(classes) - 1
+    at: Size
+    with cython.nogil:
+        for row in range(len(classes)):
+            start, stop = starts[row], starts[row + 1]
+            if _any_outside(indices, start, stop, sums.shape[1]):
+                return True
+            counts = data.counts(start, stop - start, floor, binary)
+            weight = weights[row]
+            own = address(sums[classes[row], 0])
+            coming = address(sums[classes[min(row + 1, last_row)], 0])
+            ahead = min(stop - start, len(indices) - stop)
             for at in range(start, stop):
-                if np.uint64(indices[at]) >= np.uint64(n_columns):
-                    return True
-                if is_unusual(data[at], binary):
-                    unusual = True
-                coming = indices[min(at + _CELLS_AHEAD, last)] * n_classes + first
-                prefetch(table, coming)
-                prefetch(table, coming + width // 2)
-                prefetch(table, coming + width - 1)
-                count = lanes.spread(count_of(data[at], floor, binary))
-                place = indices[at] * n_classes + first
-                a = lanes.add_product(a, count, lanes.load(table, place))
-                b = lanes.add_product(b, count, lanes.load(table, place + second))
-                c = lanes.add_product(c, count, lanes.load(table, place + third))
-            lanes.add_to(scores, row, first, a)
-            lanes.add_to(scores, row, first + lanes.WIDTH, b)
-            lanes.add_to(scores, row, first + 2 * lanes.WIDTH, c)
-    return unusual
+                prefetch(coming + indices[at + ahead])
+                own[indices[at]] += weight * counts[at - start]
+    return data.met_unusual
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _any_outside(indices: Int32s, start: Size, stop: Size, n_columns: Size) -> cython.bint:
+    """As unsigned, a negative index is too large."""
+    limit: uint32_t = min(n_columns, 0x7FFFFFFF)
+    outside: cython.int = 0
+    for at in range(start, stop):
+        outside |= cython.cast(uint32_t, indices[at]) >= limit
+    return outside

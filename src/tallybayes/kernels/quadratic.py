@@ -2,63 +2,76 @@
 
 from typing import Any
 
+import cython
 import numpy as np
+from cython import address
+from cython.cimports.libc.math import isnan
+from cython.cimports.tallybayes.kernels.arrays import (
+    Bytes,
+    Floats,
+    Floats2,
+    Int32s,
+    Integers,
+    OutFloats2,
+    Size,
+)
+from cython.cimports.tallybayes.kernels.vectors import RowReader, loops
 
-from tallybayes._kernel import inline, kernel
-from tallybayes._limits import MAX_MAGNITUDE
-from tallybayes._types import Array, Floats, Integers
-from tallybayes.kernels import lanes
+from tallybayes.kernels.sparse import positions_of
 
 
-@kernel
 def add_quadratic(
-    numbers: Array, mean: Floats, curvature: Floats, peaks: Floats, scores: Floats
+    numbers: Any, mean: Floats, curvature: Floats, peaks: Floats, scores: OutFloats2
 ) -> bool:
-    """Four rows at a time share each load, and keep the multipliers busy."""
-    (n_rows, n_columns), n_classes = numbers.shape, scores.shape[1]
-    unusual = False
-    for a in range(0, n_rows, 4):
-        b, c, d = min(a + 1, n_rows - 1), min(a + 2, n_rows - 1), min(a + 3, n_rows - 1)
-        for row in range(a, d + 1):
-            for column in range(n_columns):
-                unusual |= not abs(numbers[row, column]) < MAX_MAGNITUDE
-        for first in range(0, n_classes, lanes.WIDTH):
-            sum_a = sum_b = sum_c = sum_d = lanes.load(peaks, first)
-            for column in range(n_columns):
-                centre = lanes.load(mean, column * n_classes + first)
-                bend = lanes.load(curvature, column * n_classes + first)
-                sum_a = _add_bent(sum_a, numbers[a, column], centre, bend)
-                sum_b = _add_bent(sum_b, numbers[b, column], centre, bend)
-                sum_c = _add_bent(sum_c, numbers[c, column], centre, bend)
-                sum_d = _add_bent(sum_d, numbers[d, column], centre, bend)
-            lanes.add_to_four(scores, a, first, sum_a, sum_b, sum_c, sum_d)
+    """`scores += peaks + Σ curvature * (number - mean) ** 2`, over the cells that are not missing.
+
+    The three tables are the `flat` of a `ClassTable`: [columns, classes], and [classes] for
+    `peaks`. Says whether any cell was missing, infinite or huge.
+    """
+    reader: RowReader = RowReader(numbers)
+    unusual: cython.bint = False
+    first: Size = 0
+    with cython.nogil:
+        while first < reader.n_rows:
+            n_rows = min(reader.step, reader.n_rows - first)
+            unusual |= loops.add_quadratic(
+                reader.read(first, n_rows),
+                n_rows,
+                reader.n_columns,
+                address(mean[0]),
+                address(curvature[0]),
+                address(peaks[0]),
+                scores.shape[1],
+                address(scores[first, 0]),
+            )
+            first += n_rows
     return unusual
 
 
-@inline
-def _add_bent(total: Any, number: float, centre: Any, bend: Any) -> Any:
-    return lanes.add_product(total, lanes.squared_distance(lanes.spread(number), centre), bend)
-
-
-@kernel
 def correct_stored(
-    starts: Integers,
-    indices: Array,
-    data: Array,
-    skipped: Array,
-    mean: Floats,
-    curvature: Floats,
-    peak: Floats,
-    scores: Floats,
+    row_starts: Any,
+    column_indices: Any,
+    numbers: Any,
+    skipped: Bytes,
+    mean: Floats2,
+    curvature: Floats2,
+    peak: Floats2,
+    scores: OutFloats2,
 ) -> None:
-    for row in range(len(scores)):
-        for at in range(starts[row], starts[row + 1]):
-            column, number = indices[at], data[at]
-            if skipped[column]:
-                continue
-            for label in range(scores.shape[1]):
-                centre, bend = mean[column, label], curvature[column, label]
-                if np.isnan(number):
-                    scores[row, label] -= bend * centre * centre + peak[column, label]
-                else:
-                    scores[row, label] += bend * number * (number - 2 * centre)
+    """Turn the scores of rows of zeros into those of sparse rows, but for the skipped columns."""
+    starts: Integers
+    indices: Int32s
+    starts, indices = positions_of(row_starts, column_indices)
+    data: Floats = np.ascontiguousarray(numbers, np.float64)
+    with cython.nogil:
+        for row in range(len(scores)):
+            for at in range(starts[row], starts[row + 1]):
+                column, number = indices[at], data[at]
+                if skipped[column]:
+                    continue
+                for label in range(scores.shape[1]):
+                    centre, bend = mean[column, label], curvature[column, label]
+                    if isnan(number):
+                        scores[row, label] -= bend * centre * centre + peak[column, label]
+                    else:
+                        scores[row, label] += bend * number * (number - 2 * centre)

@@ -6,7 +6,6 @@ from numbers import Integral
 import numpy as np
 
 from tallybayes._errors import TallybayesError, suggest
-from tallybayes._kernel import kernel
 from tallybayes._limits import MAX_PAIRED_COLUMNS
 from tallybayes._types import Floats, Integers, Name
 from tallybayes.columns import ordered
@@ -14,11 +13,12 @@ from tallybayes.engine import Source, in_threads
 from tallybayes.families.estimation.cuts import class_ends
 from tallybayes.families.structured.crossed import Crossed
 from tallybayes.families.structured.dependence import EveryParent, OneParent
+from tallybayes.kernels.conditionals import sum_information
 from tallybayes.learners.naive import Learner
 from tallybayes.learners.sample import LevelSample
 from tallybayes.learners.survey import Survey
 from tallybayes.models.plan import Plan
-from tallybayes.tallies.grid import NO_AXIS, Grid, as_tables, check_pair_cells
+from tallybayes.tallies.grid import NO_AXIS, as_tables, check_pair_cells
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ def conditional_information(sample: LevelSample, n_jobs: int | None) -> Floats:
     def with_later_axes(axis: int) -> Floats:
         later, sums = np.arange(axis + 1, width), np.zeros(width)
         grid, counts = sample.count(as_tables(np.full_like(later, axis), later))
-        _sum_information(grid, counts, sums[axis + 1 :])
+        sum_information(grid, counts, sums[axis + 1 :])
         return sums
 
     threads = n_jobs if sample.levels.size * width > 10**7 else 1
@@ -135,23 +135,3 @@ def spanning_tree(strengths: Floats, root: int) -> Integers:
         parents[nearer], best[nearer] = newest, strengths[newest, nearer]
         newest = int(np.where(outside, best, -np.inf).argmax())
     return parents
-
-
-@kernel
-def _sum_information(grid: Grid, counts: Floats, sums: Floats) -> None:
-    """For each table, the sum of N(c, u, v) log(N(c, u, v) N(c) / (N(c, u) N(c, v)))."""
-    for table in range(len(sums)):
-        height, width = grid.sizes[grid.tables[table, 0]], grid.sizes[grid.tables[table, 1]]
-        for label in range(counts.shape[1]):
-            cells = counts[grid.starts[table] :, label]
-            rows, columns, total = np.zeros(height), np.zeros(width), 0.0
-            for u in range(1, height):
-                for v in range(1, width):
-                    rows[u] += cells[u * width + v]
-                    columns[v] += cells[u * width + v]
-                total += rows[u]
-            for u in range(1, height):
-                for v in range(1, width):
-                    count = cells[u * width + v]
-                    if count > 0:
-                        sums[table] += count * np.log(count / rows[u] * (total / columns[v]))

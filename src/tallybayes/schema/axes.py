@@ -9,11 +9,10 @@ from typing import Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from tallybayes._kernel import kernel
-from tallybayes._limits import MAX_MAGNITUDE
 from tallybayes._record import Record, require, require_array
 from tallybayes._types import Floats, Integers, Name, Value
 from tallybayes.columns import Table, compact
+from tallybayes.kernels.bins import find_bins
 from tallybayes.kernels.lookup import starts_of
 from tallybayes.schema.date_parts import DATE_PARTS
 
@@ -24,7 +23,6 @@ Values: TypeAlias = tuple[Sequence[Value], ...]
 """Of each axis: its categories, or the range of its bins."""
 
 CATEGORIES = -1
-_ROWS = 256  # that are binned at a time
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,8 +95,8 @@ class Axes(Record, tag="axes"):
             levels[axis], values[axis] = codes + 1, tuple(categories)
         names, positions = self._numeric
         if names:
-            numbers = np.require(block.dense(names), np.float64, ["C", "W"])
-            if _find_bins(numbers, positions, self.cuts, self._starts, levels):
+            numbers = np.ascontiguousarray(block.dense(names), np.float64)
+            if find_bins(numbers, positions, self.cuts, self._starts, levels):
                 block.check_numbers(names, signed=True)
         return levels, tuple(values)
 
@@ -140,30 +138,3 @@ def bin_labels(cuts: Floats) -> list[str]:
         return ["any number"]
     between = [f"{low} to {high}" for low, high in pairwise(ends)]
     return [f"up to {ends[0]}", *between, f"above {ends[-1]}"]
-
-
-@kernel
-def _find_bins(
-    numbers: Floats, positions: Integers, cuts: Floats, starts: Integers, levels: Levels
-) -> bool:
-    """Returns whether some number is too large to use."""
-    unusual, column = False, np.empty(_ROWS)
-    for begin in range(0, len(numbers), _ROWS):
-        n_rows = min(_ROWS, len(numbers) - begin)
-        for axis in range(len(positions)):
-            if positions[axis] < 0:
-                continue
-            found, own = levels[axis, begin:], cuts[starts[axis] : starts[axis + 1]]
-            for row in range(n_rows):
-                column[row] = numbers[begin + row, positions[axis]]
-                unusual |= abs(column[row]) >= MAX_MAGNITUDE
-            # All rows bisect in step, which leaves no branch to mispredict.
-            left = len(own)
-            while left > 0:
-                half = (left + 1) >> 1
-                for row in range(n_rows):
-                    found[row] += half * (own[np.uint64(found[row] + half - 1)] < column[row])
-                left -= half
-            for row in range(n_rows):
-                found[row] += not np.isnan(column[row])
-    return unusual

@@ -13,7 +13,7 @@ import numpy as np
 from tallybayes._record import Record, require, require_array
 from tallybayes._types import Floats, Integers
 from tallybayes.columns import Labels
-from tallybayes.columns.levels import number_rows
+from tallybayes.kernels.codes import number_rows
 from tallybayes.kernels.lookup import count_codes, starts_of
 from tallybayes.tallies.base import Tally, select, subtract_counts
 

@@ -5,11 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from tallybayes._kernel import kernel
-from tallybayes._limits import MAX_MAGNITUDE, check_tally_size
+from tallybayes._limits import check_tally_size
 from tallybayes._record import require_array
-from tallybayes._types import Array, Floats, Integers, Names
+from tallybayes._types import Floats, Integers, Names
 from tallybayes.columns import Labels, SparseRows, Table
+from tallybayes.kernels.moments import sum_dense, sum_sparse
 from tallybayes.tallies.base import NeverLearnt, Tally, select, subtract_counts
 
 _ROUNDING = 32 * np.finfo(np.float64).eps
@@ -35,9 +35,9 @@ class Moments(Tally, tag="moments"):
             cells = numbers.without_repeats()
             cells.check_indices()
             stored = np.zeros(sums.shape[1:])
-            unusual = _sum_sparse(*cells[:3], labels.codes, labels.weights, sums, stored)
+            unusual = sum_sparse(cells, labels.codes, labels.weights, sums, stored)
         else:
-            unusual = _sum_dense(numbers, labels.codes, labels.weights, sums)
+            unusual = sum_dense(numbers, labels.codes, labels.weights, sums)
         if unusual:
             block.check_numbers(columns, signed=True)
         _centre(sums)
@@ -92,75 +92,6 @@ class Moments(Tally, tag="moments"):
     def check(self, n_classes: int, n_columns: int) -> None:
         for name, array in self.contents().items():
             require_array(array, (n_classes, n_columns), signed=name == "mean")
-
-
-# The planes of the kernels' `sums`, each [classes, columns].
-_SHIFT, _WEIGHT, _SUM, _SQUARES = range(4)
-
-
-@kernel
-def _sum_dense(numbers: Array, classes: Integers, weights: Floats, sums: Floats) -> bool:
-    n_columns = numbers.shape[1]
-    unshifted = np.full(sums.shape[1], n_columns)
-    complete = np.zeros(sums.shape[1])  # the weight of rows that count in every column
-    unusual = False
-    for row in range(len(numbers)):
-        label, weight = np.uint64(classes[row]), weights[row]
-        size = 0.0
-        for column in range(n_columns):
-            size += abs(np.float64(numbers[row, column]))
-        # Most rows have no gap, which would make `size` NaN, and need no check for each cell.
-        if size < MAX_MAGNITUDE and not unshifted[label]:
-            complete[label] += weight
-            for column in range(n_columns):
-                gap = numbers[row, column] - sums[_SHIFT, label, column]
-                sums[_SUM, label, column] += weight * gap
-                sums[_SQUARES, label, column] += weight * gap * gap
-            continue
-        if unshifted[label] and weight:
-            for column in range(n_columns):
-                if np.isnan(sums[_SHIFT, label, column]) and not np.isnan(numbers[row, column]):
-                    sums[_SHIFT, label, column] = numbers[row, column]
-                    unshifted[label] -= 1
-        for column in range(n_columns):
-            gap = numbers[row, column] - sums[_SHIFT, label, column]
-            unusual |= not abs(numbers[row, column]) < MAX_MAGNITUDE
-            counted, gap = (0.0, 0.0) if np.isnan(gap) else (weight, gap)
-            sums[_WEIGHT, label, column] += counted
-            sums[_SUM, label, column] += weight * gap
-            sums[_SQUARES, label, column] += weight * gap * gap
-    for each in range(len(complete)):
-        for column in range(n_columns):
-            sums[_WEIGHT, each, column] += complete[each]
-    return unusual
-
-
-@kernel
-def _sum_sparse(
-    starts: Integers,
-    indices: Array,
-    data: Array,
-    classes: Integers,
-    weights: Floats,
-    sums: Floats,
-    stored: Floats,
-) -> bool:
-    """Sums the stored cells. What `stored` leaves of a class's weight is zeros."""
-    unusual = False
-    for row in range(len(classes)):
-        label, weight = classes[row], weights[row]
-        for at in range(starts[row], starts[row + 1]):
-            column, number = indices[at], data[at]
-            unusual |= not abs(number) < MAX_MAGNITUDE
-            stored[label, column] += weight
-            if weight and not np.isnan(number):
-                if np.isnan(sums[_SHIFT, label, column]):
-                    sums[_SHIFT, label, column] = number
-                gap = number - sums[_SHIFT, label, column]
-                sums[_WEIGHT, label, column] += weight
-                sums[_SUM, label, column] += weight * gap
-                sums[_SQUARES, label, column] += weight * gap * gap
-    return unusual
 
 
 def _centre(sums: Floats) -> None:

@@ -5,11 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from tallybayes._kernel import kernel, prefetch
-from tallybayes._limits import MAX_MAGNITUDE, check_tally_size
+from tallybayes._limits import check_tally_size
 from tallybayes._record import require_array
 from tallybayes._types import Array, Floats, Integers, Names
 from tallybayes.columns import Labels, SparseRows, Table
+from tallybayes.kernels.linear import add_by_class, gaps_of
 from tallybayes.tallies.base import Tally, select, subtract_counts
 
 
@@ -26,10 +26,10 @@ class Sums(Tally, tag="sums"):
         check_tally_size(n_classes, len(columns), "columns")
         numbers = readable(block.numbers(columns), threshold)
         sums, missing = np.zeros((n_classes, len(columns))), np.zeros((n_classes, 1))
-        if _add_by_class(numbers, threshold, labels, sums):
+        if add_by_class(numbers, threshold, labels.codes, labels.weights, sums):
             check_cells(block, columns, numbers, threshold)
             missing = np.zeros_like(sums)
-            _add_by_class(gaps_of(numbers), None, labels, missing)
+            add_by_class(gaps_of(numbers), None, labels.codes, labels.weights, missing)
         return cls(labels.class_weight(), sums, missing)
 
     def observed(self) -> Floats:
@@ -77,77 +77,3 @@ def check_cells(
     if isinstance(numbers, SparseRows):
         numbers.check_indices()
     block.check_numbers(columns, signed=threshold is not None)
-
-
-def gaps_of(numbers: Array | SparseRows) -> Array | SparseRows:
-    """1 for each missing cell, and 0 for the others."""
-    if isinstance(numbers, SparseRows):
-        return numbers._replace(data=np.isnan(numbers.data).astype(numbers.data.dtype))
-    return np.isnan(numbers).astype(numbers.dtype)
-
-
-def as_floor(threshold: float | None) -> tuple[float, bool]:
-    """A threshold as kernels take it: what a cell must pass, and whether it then counts as 1."""
-    return float(threshold or 0), threshold is not None
-
-
-@kernel
-def count_of(number: float, floor: float, binary: bool) -> float:
-    """What a cell counts as. A missing one counts as 0."""
-    return (1.0 if binary else number) if number > floor else 0.0
-
-
-@kernel
-def is_unusual(number: float, binary: bool) -> bool:
-    return not ((abs(number) < MAX_MAGNITUDE) & (binary | (number >= 0)))
-
-
-def _add_by_class(
-    numbers: Array | SparseRows, threshold: float | None, labels: Labels, sums: Floats
-) -> bool:
-    arguments = (*as_floor(threshold), labels.codes, labels.weights, sums)
-    if isinstance(numbers, SparseRows):
-        return _sum_sparse(numbers.starts, numbers.indices, numbers.data, *arguments)
-    return _sum_dense(numbers, *arguments)
-
-
-@kernel
-def _sum_dense(
-    numbers: Array, floor: float, binary: bool, classes: Integers, weights: Floats, sums: Floats
-) -> bool:
-    unusual = False
-    for row in range(len(numbers)):
-        label, weight = classes[row], weights[row]
-        for column in range(numbers.shape[1]):
-            number = np.float64(numbers[row, column])
-            unusual |= is_unusual(number, binary)
-            sums[label, column] += weight * count_of(number, floor, binary)
-    return unusual
-
-
-@kernel
-def _sum_sparse(
-    starts: Integers,
-    indices: Array,
-    data: Array,
-    floor: float,
-    binary: bool,
-    classes: Integers,
-    weights: Floats,
-    sums: Floats,
-) -> bool:
-    """The sums lie scattered beyond the cache, so each cell prefetches one of the next row's."""
-    n_columns, last = sums.shape[1], np.uint64(len(indices) - 1)
-    unusual = False
-    for row in range(len(classes)):
-        label, weight = np.uint64(classes[row]), weights[row]
-        next_sums = classes[min(row + 1, len(classes) - 1)] * n_columns
-        start, stop = np.uint64(starts[row]), np.uint64(starts[row + 1])
-        for at in range(start, stop):
-            if np.uint64(indices[at]) >= np.uint64(n_columns):
-                return True
-            if is_unusual(data[at], binary):
-                unusual = True
-            prefetch(sums, next_sums + indices[min(at + stop - start, last)])
-            sums[label, np.uint64(indices[at])] += weight * count_of(data[at], floor, binary)
-    return unusual

@@ -99,5 +99,6 @@ class CrossCounts(Tally, tag="cross_counts"):
 
 
 def check_tables(tables: Integers, n_axes: int) -> None:
-    require_array(tables, (len(tables), 3), np.int64, signed=True)
+    require(tables.ndim == 2 and tables.shape[1] > 0, "the axes of a table")
+    require_array(tables, tables.shape, np.int64, signed=True)
     require(((tables >= NO_AXIS) & (tables < n_axes)).all(), "the axes of a table")

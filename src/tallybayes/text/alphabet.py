@@ -6,11 +6,8 @@ from functools import cache
 
 import numpy as np
 
+from tallybayes.kernels.tokens import LETTER, MARK, SINGLE
 from tallybayes.text.spans import Bytes
-
-# A LETTER (or digit, or underscore) joins its neighbours in a word. A SINGLE belongs to a script
-# without spaces, and is a token by itself. A MARK stays with whichever of the two it follows.
-OTHER, LETTER, SINGLE, MARK = range(4)
 
 _WITHOUT_SPACES = (
     (0x0E00, 0x0EFF),  # Thai, Lao

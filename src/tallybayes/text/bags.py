@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tallybayes._kernel import kernel
 from tallybayes._record import Record, require, require_array
 from tallybayes._types import Floats, Integers
+from tallybayes.kernels.bags import drop_unknown, scale_to_unit_length, sum_groups
 from tallybayes.text.hashing import Numbers
 from tallybayes.text.spans import Offsets, offsets_of
 
@@ -68,7 +68,7 @@ class Bags(Record, tag="bags"):
     def at_unit_length(self, per_feature: Floats) -> "Bags":
         """With amounts in these proportions, whose squares sum to 1 in each bag, or are all 0."""
         amounts = np.empty(len(self.numbers))
-        _scale(self.offsets, self.numbers, per_feature, amounts)
+        scale_to_unit_length(self.offsets, self.numbers, per_feature, amounts)
         return self.holding(amounts)
 
     def renumbered(self, new_numbers: NDArray[Any]) -> "Bags":
@@ -94,7 +94,7 @@ class Bags(Record, tag="bags"):
     def known(self, width: int, once: bool) -> "Bags":
         """Documents without features numbered `width`; with `once`, without repeats too."""
         offsets, numbers = np.zeros_like(self.offsets), np.empty(len(self.numbers) + 1, np.uint32)
-        _drop(self.offsets, self.numbers, once, np.zeros(width + 1, np.bool_), offsets, numbers)
+        drop_unknown(self.offsets, self.numbers, width, once, offsets, numbers)
         return Bags(offsets, numbers[: offsets[-1]], ONES)
 
     def summed(self, labels: NDArray[Any], weights: Floats, groups: int, width: int) -> "Bags":
@@ -105,7 +105,7 @@ class Bags(Record, tag="bags"):
         offsets = np.zeros(groups + 1, np.int64)
         numbers, amounts = np.empty(room, np.uint32), np.empty(room)
         bags = (self.offsets, self.numbers, self.amounts, np.array(weights, np.float64))
-        _sum(*bags, order, bounds, np.full(width, np.nan), offsets, numbers, amounts)
+        sum_groups(*bags, order, bounds, width, offsets, numbers, amounts)
         return Bags(offsets, numbers[: offsets[-1]].copy(), amounts[: offsets[-1]].copy())
 
     def check(self, n_bags: int, width: int) -> None:
@@ -116,70 +116,3 @@ class Bags(Record, tag="bags"):
         require(self.offsets[0] == 0 and (np.diff(self.offsets) >= 0).all(), "a table of words")
         cells = np.sort(self.owners() * width + self.numbers)
         require((self.numbers < width).all() and np.diff(cells).all(), "a table of words")
-
-
-@kernel
-def _drop(
-    offsets: Offsets,
-    numbers: Numbers,
-    once: bool,
-    unwanted: NDArray[np.bool_],
-    new_offsets: Offsets,
-    new_numbers: Numbers,
-) -> None:
-    unknown, count = len(unwanted) - 1, 0
-    for bag in range(len(offsets) - 1):
-        for number in numbers[offsets[bag] : offsets[bag + 1]]:
-            new_numbers[np.uintp(count)] = number
-            if once:
-                count += (number != unknown) & (not unwanted[number])
-                unwanted[number] = True
-            else:
-                count += number != unknown
-        new_offsets[bag + 1] = count
-        if once:
-            for number in new_numbers[new_offsets[bag] : count]:
-                unwanted[number] = False
-
-
-@kernel
-def _scale(offsets: Offsets, numbers: Numbers, per_feature: Floats, amounts: Floats) -> None:
-    for bag in range(len(offsets) - 1):
-        first, end = np.uintp(offsets[bag]), np.uintp(offsets[bag + 1])
-        squares = 0.0
-        for entry in range(first, end):
-            amounts[entry] = per_feature[numbers[entry]]
-            squares += amounts[entry] * amounts[entry]
-        scale = 1 / np.sqrt(squares) if squares > 0 else 0.0
-        for entry in range(first, end):
-            amounts[entry] *= scale
-
-
-@kernel
-def _sum(
-    offsets: Offsets,
-    numbers: Numbers,
-    amounts: Floats,
-    weights: Floats,
-    order: NDArray[np.intp],
-    bounds: Offsets,
-    sums: Floats,
-    new_offsets: Offsets,
-    new_numbers: Numbers,
-    new_amounts: Floats,
-) -> None:
-    """Group g is the bags `order[bounds[g]:bounds[g + 1]]`. NaN in `sums` means not yet met."""
-    count = 0
-    for group in range(len(bounds) - 1):
-        for bag in order[bounds[group] : bounds[group + 1]]:
-            weight = weights[bag]
-            for entry in range(np.uintp(offsets[bag]), np.uintp(offsets[bag + 1])):
-                number = new_numbers[np.uintp(count)] = numbers[entry]
-                so_far = sums[number]
-                count += np.isnan(so_far)
-                amount = weight * amounts[entry] if len(amounts) else weight
-                sums[number] = amount if np.isnan(so_far) else so_far + amount
-        for place in range(new_offsets[group], count):
-            new_amounts[place] = sums[new_numbers[place]]
-            sums[new_numbers[place]] = np.nan
-        new_offsets[group + 1] = count

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallybayes._errors import TallybayesError
-from tallybayes._kernel import kernel
-from tallybayes.text.instructions import load_eight, signed, store_eight
+from tallybayes.kernels.tokens import pack
 
 Bytes = NDArray[np.uint8]
 Positions = NDArray[np.uint32]
@@ -58,7 +57,7 @@ class Spans:
         """A buffer of these strings alone, end to end, and the bounds between them."""
         text = new_buffer(int((self.ends - self.starts).sum()))
         bounds = np.zeros(len(self) + 1, np.uint32)
-        _pack(self.text, self.starts, self.ends, text, bounds)
+        pack(self.text, self.starts, self.ends, text, bounds)
         text[-PADDING:] = 0  # Copying in strides brought along bytes that were not chosen.
         return text, bounds
 
@@ -81,27 +80,3 @@ def _check_size(size: int) -> None:
             f"one document or vocabulary would take {size / 1e9:.1f} GB, and the limit is 4.2 GB; "
             "split the document, or use shorter n-grams"
         )
-
-
-@kernel
-def copy_span(text: Bytes, start: int, size: int, target: Bytes, position: int) -> None:
-    """Copy `size` bytes, and up to `PADDING` more."""
-    done = 0
-    while True:
-        store_eight(target, position + done, load_eight(text, start + done))
-        store_eight(target, position + done + 8, load_eight(text, start + done + 8))
-        done += 16
-        if done >= size:
-            break
-
-
-@kernel
-def _pack(
-    text: Bytes, starts: Positions, ends: Positions, target: Bytes, bounds: Positions
-) -> None:
-    position = 0
-    for span in range(len(starts)):
-        size = signed(ends[span] - starts[span])
-        copy_span(text, starts[span], size, target, position)
-        position += size
-        bounds[span + 1] = position

@@ -10,15 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallybayes._errors import TallybayesError
-from tallybayes._kernel import kernel
-from tallybayes.text.alphabet import LETTER, MARK, OTHER, SINGLE, character_kinds, normalise
-from tallybayes.text.instructions import signed
+from tallybayes.kernels.tokens import find_edges, mark_long_enough, write_runs
+from tallybayes.text.alphabet import character_kinds, normalise
 from tallybayes.text.spans import (
-    Bytes,
     Offsets,
-    Positions,
     Spans,
-    copy_span,
     new_buffer,
     offsets_of,
 )
@@ -116,11 +112,13 @@ def _split(texts: Sequence[str | None], min_length: int) -> tuple[Documents, boo
     kinds = character_kinds(bool(text.max() < 128))
     edges = np.empty(len(text) + len(texts), np.uint32)
     offsets = np.zeros(len(texts) + 1, np.int64)
-    may_touch = _find_edges(text, documents.ends, kinds, edges, offsets)
+    may_touch = find_edges(text, documents.ends, kinds, edges, offsets)
     starts, ends = edges[: 2 * offsets[-1]].reshape(-1, 2).T.copy()
     tokens = Documents(Spans(text, starts, ends), offsets)
     if min_length > 1:
-        tokens = tokens.keep(_long_enough(text, starts, ends, kinds, min_length))
+        kept = np.empty(len(starts), np.bool_)
+        mark_long_enough(text, starts, ends, kinds, min_length, kept)
+        tokens = tokens.keep(kept)
     return tokens, may_touch
 
 
@@ -147,99 +145,5 @@ def _with_runs(tokens: Documents, ngrams: int, may_touch: bool) -> Documents:
     starts, ends = np.empty((2, len(old) * max(ngrams, 2)), np.uint32)
     offsets = np.zeros_like(tokens.offsets)
     new = (text, starts, ends, offsets)
-    _write_runs(old.text, old.starts, old.ends, tokens.offsets, ngrams, may_touch, *new)
+    write_runs(old.text, old.starts, old.ends, tokens.offsets, ngrams, may_touch, *new)
     return Documents(Spans(text, starts[: offsets[-1]], ends[: offsets[-1]]), offsets)
-
-
-@kernel
-def _decode(text: Bytes, position: int) -> tuple[int, int]:
-    """The code point that starts here, and its size in bytes."""
-    code = int(text[position])
-    if code < 0x80:
-        return code, 1
-    size = 2 + (code >= 0xE0) + (code >= 0xF0)
-    code &= 0x7F >> size
-    for following in range(1, size):
-        code = code << 6 | int(text[position + following]) & 0x3F
-    return code, size
-
-
-@kernel
-def _find_edges(
-    text: Bytes, document_ends: Positions, kinds: Bytes, edges: Positions, offsets: Offsets
-) -> bool:
-    """Lower ASCII in place, and list each token's start and end. True if any is a SINGLE."""
-    for index in range(len(text)):
-        text[index] += np.uint8(32) * (np.uint8(text[index] - 65) < 26)
-    position = count = 0
-    any_single = False
-    for document in range(len(document_ends)):
-        inside = OTHER
-        while position < document_ends[document]:
-            byte = text[np.uintp(position)]
-            if byte < 0x80 and inside != SINGLE:
-                # Written always and kept sometimes: a branch here would be wrong at every word.
-                edges[np.uintp(count)] = position
-                count += kinds[byte] != inside
-                inside = int(kinds[byte])
-                position += 1
-                continue
-            code, size = _decode(text, position)
-            kind = int(kinds[code])
-            if kind != MARK and (kind != inside or kind == SINGLE):
-                edges[count] = edges[count + 1] = position
-                count += (inside != OTHER) + (kind != OTHER)
-                inside = kind
-                any_single |= kind == SINGLE
-            position += size
-        edges[count] = position
-        count += inside != OTHER
-        offsets[document + 1] = count // 2
-    return any_single
-
-
-@kernel
-def _long_enough(
-    text: Bytes, starts: Positions, ends: Positions, kinds: Bytes, min_length: int
-) -> NDArray[np.bool_]:
-    """Which tokens are words of `min_length` characters, or are no words but SINGLEs."""
-    kept = np.empty(len(starts), np.bool_)
-    for token in range(len(starts)):
-        length = 0
-        for position in range(starts[token], ends[token]):
-            length += text[position] & 0xC0 != 0x80
-        kept[token] = length >= min_length or kinds[_decode(text, starts[token])[0]] != LETTER
-    return kept
-
-
-@kernel
-def _write_runs(
-    text: Bytes,
-    starts: Positions,
-    ends: Positions,
-    offsets: Offsets,
-    ngrams: int,
-    may_touch: bool,
-    new_text: Bytes,
-    new_starts: Positions,
-    new_ends: Positions,
-    new_offsets: Offsets,
-) -> None:
-    position = count = 0
-    for document in range(len(offsets) - 1):
-        first = offsets[document]
-        previous = 0  # Where the features that end with the token before begin.
-        for token in range(first, offsets[document + 1]):
-            touches = may_touch and token > first and starts[token] == ends[token - 1]
-            position -= touches
-            size = signed(ends[token] - starts[token])
-            copy_span(text, starts[token], size, new_text, position)
-            runs = min(max(ngrams, 1 + touches), token - first + 1)
-            for run in range(runs):
-                new_starts[count + run] = new_starts[previous + run - 1] if run else position
-                new_ends[count + run] = position + size
-            previous = count
-            count += runs
-            new_text[position + size] = 32
-            position += size + 1
-        new_offsets[document + 1] = count

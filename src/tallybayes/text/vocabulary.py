@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallybayes._record import Record, require, require_array
-from tallybayes.text.hashing import Numbers, Slots, hashes_of, index_of, insert, look_up
+from tallybayes.kernels.hashing import insert, look_up
+from tallybayes.text.hashing import Numbers, Slots, hashes_of, index_of
 from tallybayes.text.spans import MOST_BYTES, PADDING, Bytes, Positions, Spans, new_buffer
 
 

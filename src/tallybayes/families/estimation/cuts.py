@@ -5,8 +5,8 @@ Ends are the positions, among things in order (numbers or finer bins), after whi
 
 import numpy as np
 
-from tallybayes._kernel import kernel
-from tallybayes._types import Array, Floats, Integers
+from tallybayes._types import Floats, Integers
+from tallybayes.kernels.bins import best_split
 
 FINE_BINS = 256
 _LEAST_BINS = 4
@@ -53,7 +53,7 @@ def class_ends(counts: Floats) -> Integers:
     bounds, waiting = [0, len(counts)], [(0, len(counts))]
     while waiting:
         first, stop = waiting.pop()
-        if split := _best_split(below, first, stop):
+        if split := best_split(below, first, stop):
             bounds.append(split)
             waiting += [(first, split), (split, stop)]
     weight = below.sum(axis=1)
@@ -76,29 +76,3 @@ def _bin_weight(weights: Floats, n_bins: int) -> float:
     heaviest = np.sort(weights)[::-1][:n_bins]
     shares = (weights.sum() - np.cumsum(heaviest) + heaviest) / np.arange(n_bins, 0, -1)
     return float(shares[np.argmax(heaviest <= shares)])
-
-
-@kernel
-def _entropy(below: Array, first: int, stop: int) -> tuple[float, float, int]:
-    """Of the labels in some fine bins: their weight, their entropy, and how many classes."""
-    total, logs, present = 0.0, 0.0, 0
-    for label in range(below.shape[1]):
-        count = below[stop, label] - below[first, label]
-        if count > 0:
-            total, logs, present = total + count, logs + count * np.log(count), present + 1
-    return total, np.log(total) - logs / total if present > 1 else 0.0, present
-
-
-@kernel
-def _best_split(below: Array, first: int, stop: int) -> int:
-    """The bound that leaves the least entropy, or 0 if it does not pay for its description."""
-    total, entropy, present = _entropy(below, first, stop)
-    best, most, cost = 0, 0.0, 0.0
-    for split in range(first + 1, stop):
-        left, left_entropy, on_left = _entropy(below, first, split)
-        right, right_entropy, on_right = _entropy(below, split, stop)
-        gain = total * entropy - left * left_entropy - right * right_entropy
-        if gain > most:
-            best, most = split, gain
-            cost = on_left * left_entropy + on_right * right_entropy - present * entropy
-    return best if most > cost + np.log(stop - first) + present * np.log(3.0) else 0

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tallybayes._types import Array, Floats, Integers
+from tallybayes._types import Array, Float32s, Floats, Integers
 from tallybayes.engine import in_threads
 from tallybayes.families.estimation.cuts import class_ends, even_ends
-from tallybayes.families.estimation.smoothing import Margins, Singles, fill_fits, fill_left_out
+from tallybayes.families.estimation.smoothing import Margins, fill_fits, fill_left_out
 from tallybayes.learners.sample import LevelSample
 from tallybayes.schema.axes import CATEGORIES
 from tallybayes.tallies.grid import as_tables
@@ -59,7 +59,7 @@ class TableScorer:
             tables, np.array(widths, float)[best], *fits[best, np.arange(len(best))].T
         )
 
-    def evidence(self, tables: Integers, widths: Floats) -> Iterator[Singles]:
+    def evidence(self, tables: Integers, widths: Floats) -> Iterator[Float32s]:
         """For each table, as a `Weighting` holds it."""
         labels = self.sample.labels
         classes, weights = labels.codes[self.rows], labels.weights[self.rows]
@@ -67,7 +67,7 @@ class TableScorer:
         left_out = np.array(weights) if (labels.weights % 1).any() else np.ones(len(weights))
         levels = np.ascontiguousarray(self.sample.levels[:, self.rows])
 
-        def of_piece(piece: slice) -> Singles:
+        def of_piece(piece: slice) -> Float32s:
             grid, counts = self.sample.count(tables[piece])
             odds = np.empty((len(grid.tables), counts.shape[1] - 1, len(classes)), np.float32)
             fill_left_out(

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from tallybayes._types import Floats, Integers, Name
+from tallybayes._types import Float32s, Floats, Integers, Name
 from tallybayes.columns import Batch, Index, Labels, Table, compact
 from tallybayes.engine import Source, add_up, blocks, in_threads
 from tallybayes.families.structured.weighted_text import WeightedText
@@ -15,7 +15,7 @@ from tallybayes.models.ledger import Ledger
 from tallybayes.models.plan import Group, Plan
 from tallybayes.tallies.words import WordCounts
 from tallybayes.text.bags import Bags
-from tallybayes.text.held_out import ALPHAS, HeldOut, Singles
+from tallybayes.text.held_out import ALPHAS, HeldOut
 from tallybayes.text.reading import Reading
 from tallybayes.text.vocabulary import Vocabulary
 
@@ -31,7 +31,7 @@ class TextTerms:
 
     unweighted: WeightedText
     ledger: Ledger  # of this column alone. The weights do not change its tally.
-    evidence: Singles  # [alphas, chosen rows of the sample, classes of the sample]
+    evidence: Float32s  # [alphas, chosen rows of the sample, classes of the sample]
 
     @classmethod
     def of(
@@ -140,13 +140,13 @@ def _evidence(
     documents: Bags,
     left_out: Labels,
     n_jobs: int | None,
-) -> Singles:
+) -> Float32s:
     """A row is scored as a new one would be: words that only it holds are unknown."""
     held_out = HeldOut(tally.counts.holding(tally.counts.amounts / unit), len(tally.vocabulary))
     places = family.repeated.find(tally.vocabulary.spans)
     idf, frequencies = family.idf.take(places), frequencies.take(places)
 
-    def score(rows: slice) -> Singles:
+    def score(rows: slice) -> Float32s:
         bags = documents.rows(rows).at_unit_length(idf)
         weight = bags.spread(left_out.weights[rows])
         learnt = bags.holding(bags.amounts * weight)

@@ -8,10 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from tallybayes._kernel import kernel
 from tallybayes._types import Array, Floats, Integers
 from tallybayes.columns import Labels
-from tallybayes.families.estimation.smoothing import Singles
+from tallybayes.kernels.weighting import add_scores, add_slopes, fill_root, least_of_quadratic
 
 _LEAST_RIDGE = 0.01
 _SCALED_RIDGE = 0.1  # times the mean square of a term
@@ -88,12 +87,12 @@ class Weighting:
         loss, rivals = self._loss(self._weights)
         for _ in range(_MOST_STEPS):
             slopes = self._penalties + self._ridges * self._weights
-            _add_slopes(self._evidence, rivals * self._row_weights, slopes)
+            add_slopes(self._evidence, rivals * self._row_weights, slopes)
             free = self._free_terms(slopes, is_bias)
             curvature = self._curvature(free, rivals) + np.diag(self._ridges[free])
             step = np.zeros(len(slopes))
             floors = np.where(is_bias, -np.inf, -self._weights)[free]
-            step[free] = _least_of_quadratic(curvature, slopes[free], floors)
+            step[free] = least_of_quadratic(curvature, slopes[free], floors)
             promised = -slopes @ step
             for share in 0.5 ** np.arange(20):
                 tried = self._weights + share * step
@@ -107,7 +106,7 @@ class Weighting:
     def _loss(self, weights: Floats) -> tuple[float, Floats]:
         """And the probability of each row's other classes."""
         scores = self._offsets.copy()
-        _add_scores(self._evidence, weights, scores)
+        add_scores(self._evidence, weights, scores)
         best = scores.max(axis=0, initial=0)
         scores -= best
         odds = np.exp(np.maximum(scores, -40, out=scores), out=scores)
@@ -134,61 +133,7 @@ class Weighting:
         curvature, step = np.zeros((len(free), len(free))), max(64, 2048 // n_others)
         for first in range(0, n_rows, step):
             root = np.empty((len(free), n_others, min(step, n_rows - first)), np.float32)
-            _fill_root(self._evidence, free, first, pulls, scales, root)
+            fill_root(self._evidence, free, first, pulls, scales, root)
             flat = root.reshape(len(free), -1)
             curvature += flat @ flat.T
         return curvature
-
-
-@kernel
-def _add_scores(evidence: Singles, weights: Floats, scores: Floats) -> None:
-    for term in range(len(weights)):
-        weight = weights[term]
-        for other in range(len(scores) if weight else 0):
-            for row in range(scores.shape[1]):
-                scores[other, row] += weight * evidence[term, other, row]
-
-
-@kernel
-def _add_slopes(evidence: Singles, errors: Floats, slopes: Floats) -> None:
-    for term in range(len(slopes)):
-        slope = 0.0
-        for other in range(len(errors)):
-            for row in range(errors.shape[1]):
-                slope += errors[other, row] * evidence[term, other, row]
-        slopes[term] += slope
-
-
-@kernel
-def _fill_root(
-    evidence: Singles, free: Integers, first: int, pulls: Singles, scales: Singles, root: Singles
-) -> None:
-    """sqrt(p) (e - Σ p e / (1 + sqrt(p of the own class))), whose square is the covariance of e."""
-    begin, n_rows = np.uint64(first), np.uint64(root.shape[2])
-    for at in range(len(free)):
-        own, centre = evidence[free[at]], np.zeros(root.shape[2], np.float32)
-        for other in range(len(pulls)):
-            for row in range(n_rows):
-                centre[row] += pulls[other, begin + row] * own[other, begin + row]
-        for other in range(len(pulls)):
-            for row in range(n_rows):
-                gap = own[other, begin + row] - centre[row]
-                root[at, other, row] = scales[other, begin + row] * gap
-
-
-@kernel
-def _least_of_quadratic(curvature: Floats, slopes: Floats, floors: Floats) -> Floats:
-    """The step, at or above the floors, by coordinate descent."""
-    step, slopes, gained = np.zeros(len(slopes)), slopes.copy(), 0.0
-    for _ in range(500):
-        gain = 0.0
-        for at in range(len(step)):
-            moved = max(step[at] - slopes[at] / curvature[at, at], floors[at])
-            change, step[at] = moved - step[at], moved
-            gain += change * change * curvature[at, at]
-            for other in range(len(step) if change else 0):
-                slopes[other] += change * curvature[at, other]
-        gained += gain
-        if gain <= 1e-6 * gained:
-            break
-    return step

@@ -1,0 +1,76 @@
+"""Numbering the distinct values of a column."""
+
+from typing import Any
+
+import cython
+import numpy as np
+from cython import address
+from cython.cimports.libc.stdint import int64_t, uint64_t
+from cython.cimports.tallybayes.kernels.arrays import (
+    Integers,
+    OutIntegers,
+    OutUint64s,
+    Size,
+    Uint64s2,
+)
+from cython.cimports.tallybayes.kernels.vectors import loops
+
+_ODD = cython.declare(uint64_t, 0x9E3779B97F4A7C15)
+
+
+def number_rows(words: Any) -> Any:
+    """For rows of uint64: a code for each, in order of first appearance, and each code's first."""
+    words = np.ascontiguousarray(words)
+    codes = np.empty(len(words), np.int64)
+    capacity = 256
+    while True:
+        firsts = np.empty(capacity, np.int64)
+        count = _number(words, codes, firsts)
+        if count >= 0:
+            return codes, firsts[:count]
+        capacity *= 8
+
+
+@cython.cfunc
+def _number(words: Uint64s2, codes: OutIntegers, firsts: OutIntegers) -> Size:
+    """Returns the number of codes, or -1 if `firsts`, whose size is a power of 2, is too short."""
+    slots: OutIntegers = np.full(4 * len(firsts), -1, np.int64)
+    hashes: OutUint64s = np.empty(len(firsts), np.uint64)
+    mask: uint64_t = len(slots) - 1
+    width = words.shape[1]
+    count: Size = 0
+    with cython.nogil:
+        for row in range(len(words)):
+            mixed: uint64_t = words[row, 0] * _ODD
+            for word in range(1, width):
+                mixed = (mixed ^ (mixed >> 32) ^ words[row, word]) * _ODD
+            slot: uint64_t = (((mixed ^ (mixed >> 32)) * _ODD) >> 32) & mask
+            code: Size = slots[slot]
+            while code >= 0:
+                # Each step of the mixing can be undone, so the hash stands for the first word.
+                difference: uint64_t = hashes[code] ^ mixed
+                for word in range(1, width):
+                    difference |= words[firsts[code], word] ^ words[row, word]
+                if difference == 0:
+                    break
+                slot = (slot + 1) & mask
+                code = slots[slot]
+            if code < 0:
+                if count == len(firsts):
+                    return -1
+                code = count
+                slots[slot] = code
+                firsts[code] = row
+                hashes[code] = mixed
+                count += 1
+            codes[row] = code
+    return count
+
+
+def all_bits(numbers: Integers) -> int64_t:
+    """At least the largest number and under twice it; negative if any of them is."""
+    if len(numbers) == 0:
+        return 0
+    with cython.nogil:
+        bits = loops.all_bits(address(numbers[0]), len(numbers))
+    return bits  # noqa: RET504 (making the Python integer needs the GIL)

@@ -1,0 +1,325 @@
+"""Tables of counts, smoothed along their numeric axes and shrunk toward a simpler estimate.
+
+M is a table's smoothed counts, q the simpler estimate, and m the strength of the shrinking:
+
+    p(c | cell) = (M(cell, c) + m q(c)) / (M(cell) + m)
+
+For a table of one axis q is the class shares, and for several it is what naive Bayes makes of them.
+`margins` is (counts, starts, gaps, class_weight) of each axis alone, `grid` is (sizes, tables,
+starts), `counts` is [cells, classes], and `widths` has each table's width of smoothing.
+"""
+
+from typing import Any
+
+import cython
+import numpy as np
+from cython import address
+from cython.cimports.libc.math import exp, log
+from cython.cimports.libc.string import memcpy
+from cython.cimports.tallybayes.kernels.arrays import (
+    Floats,
+    Floats2,
+    Int32s2,
+    Integers,
+    Integers2,
+    OutFloat32s3,
+    OutFloats,
+    OutFloats2,
+    OutFloats3,
+    OutIntegers,
+    OutIntegers2,
+    Size,
+)
+
+_COLUMN_STRENGTH = cython.declare(cython.double, 2.0)  # m, for one axis
+_CROSS_STRENGTH = cython.declare(cython.double, 10.0)  # and for several
+
+# One class of a cell, with some weight left out: its M and q, and what now normalises `simple`.
+_LeftOut = cython.struct(count=cython.double, q=cython.double, normaliser=cython.double)
+
+
+def fill_ratios(margins: Any, grid: Any, counts: Any, widths: Floats, out: OutFloats2) -> None:
+    """p / q for each cell of each table, into `out`, which is laid out like `counts`."""
+    table: _Smoothed = _Smoothed(margins, grid, counts)
+    with cython.nogil:
+        for at in range(len(widths)):
+            table.load(at, widths[at])
+            for cell in range(table.n_cells):
+                for label in range(table.n_classes):
+                    over_q = table.simple_totals[cell] / table.simple[cell, label]
+                    ratio = table.joint[cell, label] * over_q + table.strength
+                    total = table.joint_totals[cell] + table.strength
+                    out[table.start + cell, label] = ratio / total
+
+
+def fill_fits(margins: Any, grid: Any, counts: Any, widths: Floats, fits: OutFloats2) -> None:
+    """[tables, 2]: the sums over the rows, each left out, of log(p / q) and log p for its class."""
+    table: _Smoothed = _Smoothed(margins, grid, counts)
+    with cython.nogil:
+        for at in range(len(widths)):
+            table.load(at, widths[at])
+            likelihood: float = 0.0
+            simple_likelihood: float = 0.0
+            for cell in range(table.n_cells):
+                for label in range(table.n_classes):
+                    count = table.counts[table.start + cell, label]
+                    if count <= 0:
+                        continue
+                    weight: float = min(count, 1.0)
+                    left = table.without(cell, label, weight)
+                    total = table.joint_totals[cell] - weight + table.strength
+                    likelihood += count * log((left.count + table.strength * left.q) / total)
+                    simple_likelihood += count * log(left.q)
+                table.next_cell()
+            fits[at, 0] = likelihood - simple_likelihood
+            fits[at, 1] = likelihood
+
+
+def fill_left_out(
+    margins: Any,
+    grid: Any,
+    counts: Any,
+    widths: Floats,
+    levels: Int32s2,
+    classes: Integers,
+    left_out: Floats,
+    odds: OutFloat32s3,
+) -> None:
+    """[tables, other classes, rows]: p / q of each other class, over that of the row's own.
+
+    Each row is scored with its weight `left_out` taken from the counts.
+    """
+    table: _Smoothed = _Smoothed(margins, grid, counts)
+    # The latest row of each cell and class, whose result a like row can copy.
+    twins: OutIntegers2 = np.empty((len(table.joint), table.n_classes), np.int64)
+    n_others = table.n_classes - 1
+    with cython.nogil:
+        for at in range(len(widths)):
+            table.load(at, widths[at])
+            for each in range(table.n_cells):
+                for label in range(table.n_classes):
+                    twins[each, label] = -1
+            for row in range(len(classes)):
+                own = classes[row]
+                cell = table.go_to_row(levels, row)
+                twin = twins[cell, own]
+                if twin >= 0 and left_out[twin] == left_out[row]:
+                    for other in range(n_others):
+                        odds[at, other, row] = odds[at, other, twin]
+                    continue
+                twins[cell, own] = row
+                left = table.without(cell, own, left_out[row])
+                scale = left.q / (left.count + table.strength * left.q)
+                for other in range(n_others):
+                    rival: Size = other + (other >= own)
+                    ratio = table.joint[cell, rival] * left.normaliser / table.simple[cell, rival]
+                    odds[at, other, row] = (ratio + table.strength) * scale
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _factor(count: float, share: float) -> float:
+    """In proportion to p(c | level) / p(c)."""
+    return count / share + _COLUMN_STRENGTH
+
+
+@cython.final
+@cython.cclass
+class _Smoothed:
+    """One table of a grid at a time, at one width, with a cursor on one of its cells."""
+
+    margin_counts: Floats2
+    margin_starts: Integers
+    gaps: Floats
+    class_weight: Floats
+    total_weight: float
+    sizes: Integers
+    tables: Integers2
+    starts: Integers
+    counts: Floats2
+    n_classes: Size
+
+    start: Size
+    n_cells: Size
+    n_axes: Size
+    axes: OutIntegers
+    cursor: OutIntegers  # a level of each axis
+    strength: float
+    joint: OutFloats2  # M, as [cells, classes]
+    simple: OutFloats2  # in proportion to q, likewise
+    joint_totals: OutFloats  # this and the next: sums over the classes
+    simple_totals: OutFloats
+    alone: OutFloats3  # M of each axis alone, as [axes, levels, classes]
+    scratch: OutFloats2
+
+    def __init__(self, margins: Any, grid: Any, counts: Any) -> None:
+        self.margin_counts = margins.counts
+        self.margin_starts = margins.starts
+        self.gaps = margins.gaps
+        self.class_weight = margins.class_weight
+        self.total_weight = margins.class_weight.sum()
+        self.sizes = grid.sizes
+        self.tables = np.ascontiguousarray(grid.tables)
+        self.starts = grid.starts
+        self.counts = counts
+        self.n_classes = counts.shape[1]
+
+        shapes = grid.sizes[grid.tables]
+        most_axes = shapes.shape[1]
+        most_cells = shapes.prod(axis=1).max(initial=1)
+        self.axes, self.cursor = np.zeros((2, most_axes), np.int64)
+        self.joint, self.simple = np.empty((2, most_cells, self.n_classes))
+        self.joint_totals, self.simple_totals = np.empty((2, most_cells))
+        self.alone = np.empty((most_axes, shapes.max(initial=1), self.n_classes))
+        self.scratch = np.empty((4, most_cells * self.n_classes))
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def load(self, table: Size, width: float) -> cython.void:
+        """Smooth a table, and put the cursor on its first cell."""
+        self.start = self.starts[table]
+        self.n_axes, self.n_cells = 0, 1
+        for position in range(self.tables.shape[1]):
+            if self.tables[table, position] >= 0:
+                self.axes[self.n_axes] = self.tables[table, position]
+                self.cursor[self.n_axes] = 0
+                self.n_cells *= self.sizes[self.axes[self.n_axes]]
+                self.n_axes += 1
+        self.strength = _CROSS_STRENGTH if self.n_axes > 1 else _COLUMN_STRENGTH
+
+        joint = address(self.joint[0, 0])
+        size: Size = self.n_cells * self.n_classes
+        memcpy(joint, address(self.counts[self.start, 0]), 8 * size)
+        inner: Size = size
+        for position in range(self.n_axes):
+            axis = self.axes[position]
+            inner //= self.sizes[axis]
+            self._smooth(joint, size, axis, inner, width)
+            if self.n_axes > 1:
+                alone = address(self.alone[position, 0, 0])
+                own_size: Size = self.sizes[axis] * self.n_classes
+                margin = address(self.margin_counts[self.margin_starts[axis], 0])
+                memcpy(alone, margin, 8 * own_size)
+                self._smooth(alone, own_size, axis, self.n_classes, width)
+        self._fill_simple()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _smooth(
+        self, cells: cython.p_double, size: Size, axis: Size, inner: Size, width: float
+    ) -> cython.void:
+        """In place, along the middle axis of flat [outer, levels, inner] cells, in linear time.
+
+        Bins at a distance d lend each other (1 + d / width) exp(-d / width) of their counts. `near`
+        and `far` carry the two parts of that along the bins, upwards and then downwards.
+        """
+        n_levels: Size = self.sizes[axis]
+        gaps = address(self.gaps[self.margin_starts[axis]])
+        if width == 0 or n_levels < 3 or gaps[2] < 0:
+            return
+        given, decays = address(self.scratch[0, 0]), address(self.scratch[1, 0])
+        near, far = address(self.scratch[2, 0]), address(self.scratch[3, 0])
+        memcpy(given, cells, 8 * size)
+        for each in range(2, n_levels):
+            decays[each] = exp(-gaps[each] / width)
+        downwards: Size
+        for outer in range(size // (n_levels * inner)):
+            for downwards in range(2):
+                step: Size = -1 if downwards else 1
+                level: Size = n_levels - 1 if downwards else 1
+                for lane in range(inner):
+                    near[lane] = far[lane] = 0
+                for _ in range(n_levels - 2):
+                    upper: Size = max(level, level + step)
+                    distance, decay = gaps[upper] / width, decays[upper]
+                    source = given + (outer * n_levels + level) * inner
+                    target = cells + (outer * n_levels + level + step) * inner
+                    for lane in range(inner):
+                        near[lane] = (near[lane] + source[lane]) * decay
+                        far[lane] = far[lane] * decay + distance * near[lane]
+                        target[lane] += near[lane] + far[lane]
+                    level += step
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _fill_simple(self) -> cython.void:
+        """The class shares, times the factor of each axis if there are several."""
+        n_classes = self.n_classes
+        factors = address(self.scratch[0, 0])
+        for label in range(n_classes):
+            self.simple[0, label] = self.class_weight[label] / self.total_weight
+        n_filled: Size = 1
+        level: Size
+        outer: Size
+        for position in range(self.n_axes):
+            n_levels: Size = self.sizes[self.axes[position]]
+            for level in range(n_levels):
+                for label in range(n_classes):
+                    factor: float = 1.0
+                    if self.n_axes > 1:
+                        share = self.class_weight[label] / self.total_weight
+                        factor = _factor(self.alone[position, level, label], share)
+                    factors[level * n_classes + label] = factor
+            # Backwards, so that no cell is overwritten before it has been multiplied out.
+            for outer in range(n_filled - 1, -1, -1):
+                for level in range(n_levels - 1, -1, -1):
+                    for label in range(n_classes):
+                        product = self.simple[outer, label] * factors[level * n_classes + label]
+                        self.simple[outer * n_levels + level, label] = product
+            n_filled *= n_levels
+
+        for cell in range(self.n_cells):
+            joint_total: float = 0.0
+            simple_total: float = 0.0
+            for label in range(n_classes):
+                joint_total += self.joint[cell, label]
+                simple_total += self.simple[cell, label]
+            self.joint_totals[cell] = joint_total
+            self.simple_totals[cell] = simple_total
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def next_cell(self) -> cython.void:
+        position: Size
+        for position in range(self.n_axes - 1, -1, -1):
+            self.cursor[position] += 1
+            if self.cursor[position] < self.sizes[self.axes[position]]:
+                return
+            self.cursor[position] = 0
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def go_to_row(self, levels: Int32s2, row: Size) -> Size:
+        """Put the cursor on a row's cell, and return that cell."""
+        cell: Size = 0
+        for position in range(self.n_axes):
+            axis = self.axes[position]
+            level = levels[axis, row]
+            self.cursor[position] = level
+            cell = cell * self.sizes[axis] + level
+        return cell
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def without(self, cell: Size, label: Size, weight: float) -> _LeftOut:
+        """The cursor's cell, with this weight of one class taken from every count."""
+        share: float = max(self.class_weight[label] - weight, 1e-6) / self.total_weight
+        simple: float = share
+        if self.n_axes > 1:
+            for position in range(self.n_axes):
+                count = self.alone[position, self.cursor[position], label]
+                simple *= _factor(count - weight, share)
+        others: float = max(self.simple_totals[cell] - self.simple[cell, label], 0.0)
+        left: float = max(self.joint[cell, label] - weight, 0.0)
+        return _LeftOut(count=left, q=simple / (others + simple), normaliser=others + simple)

@@ -1,0 +1,67 @@
+/* The vector loops, as a table of functions for each instruction level.
+ *
+ * Matrices are in C order. A `table` has a row for each column or code and a number for each class.
+ * It is padded, so that a whole vector can be loaded from any of its cells. */
+#ifndef TALLYBAYES_VECTORS_H
+#define TALLYBAYES_VECTORS_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#if defined(__GNUC__) && defined(__x86_64__)
+#define HAS_X86_LEVELS
+#endif
+
+#ifdef __GNUC__
+#define prefetch(address) __builtin_prefetch(address)
+#else
+#define prefetch(address) ((void)(address))
+#endif
+
+typedef ptrdiff_t Size;
+
+typedef enum { FLOAT64, FLOAT32, INT64 } NumberType;
+
+/* A matrix of any layout. Its steps are in cells. */
+typedef struct {
+    const void *cells;
+    NumberType type;
+    Size n_columns, row_step, column_step;
+} Matrix;
+
+/* Sums of deviations from `shift`. The first four are [classes, columns], the rest [classes]. */
+typedef struct {
+    const double *shift;
+    double *weight, *sum, *squares;
+    double *complete_weight; /* of the rows that count in every column */
+    const int64_t *unshifted; /* how many columns have no shift yet */
+} MomentSums;
+
+/* Where a loop returns an int, it says whether a number was missing or unusable. */
+typedef struct {
+    const char *level;
+    void (*copy_rows)(const Matrix *matrix, Size first, Size n_rows, double *rows);
+    int (*to_counts)(const double *numbers, Size size, double floor, int binary, double *counts);
+    int (*add_moments)(const double *rows, Size n_rows, Size n_columns, const int64_t *classes,
+                       const double *weights, const MomentSums *sums);
+    int (*add_quadratic)(const double *rows, Size n_rows, Size n_columns, const double *mean,
+                         const double *curvature, const double *peaks, Size n_classes,
+                         double *scores);
+    void (*add_product)(const double *rows, Size n_rows, Size n_columns, const double *table,
+                        Size n_classes, double *scores);
+    void (*add_sparse_product)(const double *counts, const int32_t *columns, Size size, Size ahead,
+                               const double *table, Size n_classes, double *scores);
+    void (*add_looked_up)(const int64_t *codes, Size n_rows, Size n_columns, const int64_t *starts,
+                          const double *table, Size n_classes, double *scores);
+    void (*add_axis)(const int32_t *levels, Size size, int32_t n_levels, int32_t *cells);
+    void (*add_scaled)(const double *numbers, Size size, double factor, double *sums);
+    void (*add_scaled_float32)(const float *numbers, Size size, double factor, double *sums);
+    double (*dot_float32)(const float *numbers, Size size, const double *factors);
+    int64_t (*all_bits)(const int64_t *numbers, Size size);
+} Loops;
+
+/* The loops of a level: 0 is the baseline, 1 AVX2 and 2 AVX-512. NULL if the processor lacks it. */
+const Loops *loops_of_level(int level);
+
+#endif

@@ -1,0 +1,59 @@
+# What other kernels use of the vector loops, which vectors.h describes.
+
+from libc.stdint cimport int32_t, int64_t
+
+ctypedef ptrdiff_t N
+ctypedef const double *In
+
+cdef extern from "vectors.h" nogil:
+    ctypedef enum NumberType:
+        FLOAT64
+        FLOAT32
+        INT64
+
+    ctypedef struct Matrix:
+        const void *cells
+        NumberType type
+        ptrdiff_t n_columns, row_step, column_step
+
+    ctypedef struct MomentSums:
+        const double *shift
+        double *weight
+        double *sum
+        double *squares
+        double *complete_weight
+        const int64_t *unshifted
+
+    ctypedef struct Loops:
+        const char *level
+        void copy_rows(const Matrix *, N, N, double *) nogil
+        bint to_counts(In, N, double, bint, double *) nogil
+        bint add_moments(In, N, N, const int64_t *, In, const MomentSums *) nogil
+        bint add_quadratic(In, N, N, In, In, In, N, double *) nogil
+        void add_product(In, N, N, In, N, double *) nogil
+        void add_sparse_product(In, const int32_t *, N, N, In, N, double *) nogil
+        void add_looked_up(const int64_t *, N, N, const int64_t *, In, N, double *) nogil
+        void add_axis(const int32_t *, N, int32_t, int32_t *) nogil
+        void add_scaled(In, N, double, double *) nogil
+        void add_scaled_float32(const float *, N, double, double *) nogil
+        double dot_float32(const float *, N, In) nogil
+        int64_t all_bits(const int64_t *, N) nogil
+
+    const Loops *loops_of_level(int level)
+    void prefetch(const void *address)
+
+cdef const Loops *loops
+
+cdef class RowReader:
+    cdef Py_buffer _buffer
+    cdef Matrix _matrix
+    cdef bint _is_in_place
+    cdef double *_copied
+    cdef double *_counts
+    cdef readonly Py_ssize_t n_rows, n_columns, step
+    cdef readonly bint met_unusual
+
+    cdef const double *read(self, Py_ssize_t first, Py_ssize_t n_rows) noexcept nogil
+    cdef const double *counts(
+        self, Py_ssize_t first, Py_ssize_t n_rows, double floor, bint binary
+    ) noexcept nogil

@@ -1,0 +1,366 @@
+/* Every vector loop. As it stands this is the baseline; each other level includes it. */
+#include <math.h>
+
+#include "vectors.h"
+
+#ifndef LEVEL
+#define IS_BASELINE
+#define LEVEL "baseline"
+#define LOOPS baseline_loops
+#define TARGET
+#endif
+
+/* A loop over a few classes is too short for a compiler to vectorise, so those loops work on Lanes:
+ * WIDTH doubles in one register. A compiler without vector types gets one lane. */
+#ifdef __GNUC__
+#ifndef WIDTH
+#define WIDTH 2
+#endif
+typedef double Lanes __attribute__((vector_size(8 * WIDTH)));
+#define INLINE static inline __attribute__((always_inline)) TARGET
+#else
+#define WIDTH 1
+typedef double Lanes;
+#define INLINE static inline
+#define restrict __restrict
+#endif
+
+#define LOOP static TARGET
+#define MAX_MAGNITUDE 1e150 /* as in _limits.py */
+#define LINE 8 /* doubles in a cache line */
+#define ROWS 4 /* that share each load from a table */
+#define DOUBLES_AHEAD 512 /* how far ahead a stream of rows is prefetched */
+
+static const Lanes ZEROS = {0};
+
+INLINE Size least(Size left, Size right) { return left < right ? left : right; }
+
+INLINE Lanes load(const double *cells) {
+    Lanes lanes;
+    memcpy(&lanes, cells, sizeof lanes);
+    return lanes;
+}
+
+/* Adds the lanes to the scores, of which `size` are left in the row. */
+INLINE void add_lanes(double *scores, Size size, Lanes lanes) {
+    if (size >= WIDTH) {
+        lanes += load(scores);
+        memcpy(scores, &lanes, sizeof lanes);
+        return;
+    }
+    double each[WIDTH];
+    memcpy(each, &lanes, sizeof lanes);
+    for (int lane = 0; lane < WIDTH - 1; lane++)
+        if (lane < size) scores[lane] += each[lane];
+}
+
+/* A prefetch past the end of an array is harmless, but C allows no pointer there. */
+INLINE void prefetch_ahead(const void *stream, Size size) {
+    for (Size at = 0; at < size; at += LINE)
+        prefetch((const void *)((uintptr_t)stream + 8 * (DOUBLES_AHEAD + at)));
+}
+
+INLINE uint64_t bits_of(double number) {
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return bits;
+}
+
+/* The top bit says whether a number is NaN or too large. Bits vectorise where comparisons don't. */
+INLINE uint64_t excess(double number) {
+    return bits_of(MAX_MAGNITUDE) - 1 - bits_of(fabs(number));
+}
+
+INLINE int any_unusual(const double *numbers, Size size) {
+    uint64_t flags = 0;
+    for (Size at = 0; at < size; at++) flags |= excess(numbers[at]);
+    return (int)(flags >> 63);
+}
+
+/* Reading numbers */
+
+#define COPY_ROWS(type)                                                                     \
+    {                                                                                       \
+        const type *cells = (const type *)matrix->cells + first * row_step;                 \
+        if (row_step == n_columns && column_step == 1)                                      \
+            for (Size at = 0; at < n_rows * n_columns; at++) rows[at] = (double)cells[at];  \
+        else                                                                                \
+            for (Size column = 0; column < n_columns; column++)                             \
+                for (Size row = 0; row < n_rows; row++)                                     \
+                    rows[row * n_columns + column] =                                        \
+                        (double)cells[row * row_step + column * column_step];               \
+    }
+
+LOOP void copy_rows(const Matrix *matrix, Size first, Size n_rows, double *restrict rows) {
+    Size n_columns = matrix->n_columns;
+    Size row_step = matrix->row_step, column_step = matrix->column_step;
+    if (matrix->type == FLOAT64) COPY_ROWS(double)
+    else if (matrix->type == FLOAT32) COPY_ROWS(float)
+    else COPY_ROWS(int64_t)
+}
+
+/* What each number counts as: 0 unless it is above the floor, and then 1 if `binary`. */
+LOOP int to_counts(const double *numbers, Size size, double floor, int binary,
+                   double *restrict counts) {
+    uint64_t flags = 0;
+    prefetch_ahead(numbers, size);
+    if (binary)
+        for (Size at = 0; at < size; at++) {
+            flags |= excess(numbers[at]);
+            counts[at] = numbers[at] > floor ? 1.0 : 0.0;
+        }
+    else
+        for (Size at = 0; at < size; at++) {
+            /* Adding zero clears the sign of -0.0, which is no negative count. */
+            flags |= excess(numbers[at]) | bits_of(numbers[at] + 0.0);
+            counts[at] = numbers[at] > floor ? numbers[at] : 0.0;
+        }
+    return (int)(flags >> 63);
+}
+
+/* Tallying */
+
+INLINE void add_complete_row(const double *row, Size size, double weight, const double *shift,
+                             double *restrict sum, double *restrict squares) {
+    for (Size at = 0; at < size; at++) {
+        double gap = row[at] - shift[at];
+        sum[at] += weight * gap;
+        squares[at] += weight * gap * gap;
+    }
+}
+
+INLINE void add_partial_row(const double *row, Size size, double weight, const double *shift,
+                            double *restrict counted, double *restrict sum,
+                            double *restrict squares) {
+    for (Size at = 0; at < size; at++) {
+        double gap = row[at] - shift[at];
+        counted[at] += gap == gap ? weight : 0.0;
+        gap = gap == gap ? gap : 0.0;
+        sum[at] += weight * gap;
+        squares[at] += weight * gap * gap;
+    }
+}
+
+LOOP int add_moments(const double *rows, Size n_rows, Size n_columns, const int64_t *classes,
+                     const double *weights, const MomentSums *sums) {
+    int unusual = any_unusual(rows, n_rows * n_columns);
+    for (Size at = 0; at < n_rows; at++) {
+        const double *row = rows + at * n_columns;
+        Size label = classes[at], own = label * n_columns;
+        prefetch_ahead(row, n_columns);
+        if (sums->unshifted[label] || (unusual && any_unusual(row, n_columns))) {
+            add_partial_row(row, n_columns, weights[at], sums->shift + own, sums->weight + own,
+                            sums->sum + own, sums->squares + own);
+        } else {
+            sums->complete_weight[label] += weights[at];
+            add_complete_row(row, n_columns, weights[at], sums->shift + own, sums->sum + own,
+                             sums->squares + own);
+        }
+    }
+    return unusual;
+}
+
+/* Extends each cell's number by one more axis. A level of -1 makes the cell -1 for good. */
+LOOP void add_axis(const int32_t *levels, Size size, int32_t n_levels, int32_t *restrict cells) {
+    for (Size at = 0; at < size; at++)
+        cells[at] = (cells[at] | levels[at]) < 0 ? -1 : cells[at] * n_levels + levels[at];
+}
+
+/* Scoring
+ *
+ * Each loop scores the classes in groups of a few vectors, whose sums stay in registers. That takes
+ * a copy of the loop for each size of group, which these macros make. In `call`, `first` is the
+ * group's first class and `n_vectors` its size. */
+
+#define GROUP(size, call)                                  \
+    if (n_classes - first > (size - 1) * WIDTH) {          \
+        const int n_vectors = size;                        \
+        call;                                              \
+        first += size * WIDTH;                             \
+        continue;                                          \
+    }
+#define IN_GROUPS_OF_2(call) \
+    for (Size first = 0; first < n_classes;) { GROUP(2, call) GROUP(1, call) }
+#define IN_GROUPS_OF_6(call)                                                          \
+    for (Size first = 0; first < n_classes;) {                                        \
+        GROUP(6, call) GROUP(5, call) GROUP(4, call) GROUP(3, call) GROUP(2, call)    \
+        GROUP(1, call)                                                                \
+    }
+#define EACH_VECTOR for (int vector = 0; vector < n_vectors; vector++)
+#define EACH_ROW for (int row = 0; row < ROWS; row++)
+
+/* Up to ROWS rows. Where there are fewer, the last is scored again and not stored. */
+INLINE void add_quadratic_group(const double *rows, Size n_rows, Size n_columns, const double *mean,
+                                const double *curvature, const double *peaks, Size n_classes,
+                                double *scores, Size first, int n_vectors, int has_gaps) {
+    Lanes sums[ROWS][2];
+    EACH_ROW EACH_VECTOR sums[row][vector] = load(peaks + first + vector * WIDTH);
+    for (Size column = 0; column < n_columns; column++) EACH_VECTOR {
+        Size cell = column * n_classes + first + vector * WIDTH;
+        Lanes centre = load(mean + cell), bend = load(curvature + cell);
+        EACH_ROW {
+            double number = rows[least(row, n_rows - 1) * n_columns + column];
+            Lanes gap = number - centre;
+            Lanes square = has_gaps && number != number ? ZEROS : gap * gap;
+            sums[row][vector] += square * bend;
+        }
+    }
+    EACH_ROW EACH_VECTOR {
+        Size label = first + vector * WIDTH;
+        if (row < n_rows)
+            add_lanes(scores + row * n_classes + label, n_classes - label, sums[row][vector]);
+    }
+}
+
+/* scores += peaks + the sum over the columns of curvature (number - mean)^2, leaving out NaN. */
+LOOP int add_quadratic(const double *rows, Size n_rows, Size n_columns, const double *mean,
+                       const double *curvature, const double *peaks, Size n_classes,
+                       double *scores) {
+    int unusual = 0;
+    for (; n_rows > 0; n_rows -= ROWS, rows += ROWS * n_columns, scores += ROWS * n_classes) {
+        prefetch_ahead(rows, ROWS * n_columns);
+        if (any_unusual(rows, least(n_rows, ROWS) * n_columns)) {
+            unusual = 1;
+            IN_GROUPS_OF_2(add_quadratic_group(rows, n_rows, n_columns, mean, curvature, peaks,
+                                               n_classes, scores, first, n_vectors, 1))
+        } else {
+            IN_GROUPS_OF_2(add_quadratic_group(rows, n_rows, n_columns, mean, curvature, peaks,
+                                               n_classes, scores, first, n_vectors, 0))
+        }
+    }
+    return unusual;
+}
+
+INLINE void add_product_group(const double *rows, Size n_rows, Size n_columns, const double *table,
+                              Size n_classes, double *scores, Size first, int n_vectors) {
+    Lanes sums[ROWS][2];
+    EACH_ROW EACH_VECTOR sums[row][vector] = ZEROS;
+    for (Size column = 0; column < n_columns; column++) EACH_VECTOR {
+        Lanes evidence = load(table + column * n_classes + first + vector * WIDTH);
+        EACH_ROW sums[row][vector] += rows[least(row, n_rows - 1) * n_columns + column] * evidence;
+    }
+    EACH_ROW EACH_VECTOR {
+        Size label = first + vector * WIDTH;
+        if (row < n_rows)
+            add_lanes(scores + row * n_classes + label, n_classes - label, sums[row][vector]);
+    }
+}
+
+/* scores += rows @ table */
+LOOP void add_product(const double *rows, Size n_rows, Size n_columns, const double *table,
+                      Size n_classes, double *scores) {
+    for (; n_rows > 0; n_rows -= ROWS, rows += ROWS * n_columns, scores += ROWS * n_classes)
+        IN_GROUPS_OF_2(
+            add_product_group(rows, n_rows, n_columns, table, n_classes, scores, first, n_vectors))
+}
+
+INLINE void add_group(const Lanes *sums, Size n_classes, double *scores, Size first, int n_vectors) {
+    EACH_VECTOR {
+        Size label = first + vector * WIDTH;
+        add_lanes(scores + label, n_classes - label, sums[vector]);
+    }
+}
+
+INLINE void add_sparse_group(const double *counts, const int32_t *columns, Size size, Size ahead,
+                             const double *table, Size n_classes, double *scores, Size first,
+                             int n_vectors) {
+    Lanes sums[6];
+    Size width = least(n_vectors * WIDTH, n_classes - first);
+    EACH_VECTOR sums[vector] = ZEROS;
+    for (Size at = 0; at < size; at++) {
+        const double *coming = table + columns[at + ahead] * n_classes + first;
+        for (int label = 0; label < n_vectors * WIDTH; label += LINE) prefetch(coming + label);
+        prefetch(coming + width - 1);
+        const double *evidence = table + columns[at] * n_classes + first;
+        EACH_VECTOR sums[vector] += counts[at] * load(evidence + vector * WIDTH);
+    }
+    add_group(sums, n_classes, scores, first, n_vectors);
+}
+
+/* One sparse row times the table, whose rows are prefetched for the cells `ahead` places on. */
+LOOP void add_sparse_product(const double *counts, const int32_t *columns, Size size, Size ahead,
+                             const double *table, Size n_classes, double *scores) {
+    IN_GROUPS_OF_6(
+        add_sparse_group(counts, columns, size, ahead, table, n_classes, scores, first, n_vectors))
+}
+
+INLINE void add_looked_up_group(const int64_t *codes, Size n_rows, Size n_columns,
+                                const int64_t *starts, const double *table, Size n_classes,
+                                double *scores, Size first, int n_vectors) {
+    for (; n_rows > 0; n_rows--, codes += n_columns, scores += n_classes) {
+        Lanes sums[6];
+        EACH_VECTOR sums[vector] = ZEROS;
+        for (Size column = 0; column < n_columns; column++) {
+            if (codes[column] < 0) continue;
+            const double *evidence = table + (starts[column] + codes[column]) * n_classes + first;
+            EACH_VECTOR sums[vector] += load(evidence + vector * WIDTH);
+        }
+        add_group(sums, n_classes, scores, first, n_vectors);
+    }
+}
+
+/* scores[i] += table[starts[j] + codes[i, j]], for each column j whose code is not negative. */
+LOOP void add_looked_up(const int64_t *codes, Size n_rows, Size n_columns, const int64_t *starts,
+                        const double *table, Size n_classes, double *scores) {
+    IN_GROUPS_OF_6(add_looked_up_group(codes, n_rows, n_columns, starts, table, n_classes, scores,
+                                       first, n_vectors))
+}
+
+/* Plain loops over long arrays */
+
+LOOP void add_scaled(const double *numbers, Size size, double factor, double *restrict sums) {
+    for (Size at = 0; at < size; at++) sums[at] += factor * numbers[at];
+}
+
+LOOP void add_scaled_float32(const float *numbers, Size size, double factor, double *restrict sums) {
+    for (Size at = 0; at < size; at++) sums[at] += factor * numbers[at];
+}
+
+/* In several partial sums, since a compiler may not reorder a single one. */
+LOOP double dot_float32(const float *numbers, Size size, const double *factors) {
+    enum { PARTS = 32 };
+    double parts[PARTS] = {0}, total = 0;
+    Size at = 0;
+    for (; at + PARTS <= size; at += PARTS)
+        for (int part = 0; part < PARTS; part++)
+            parts[part] += factors[at + part] * numbers[at + part];
+    for (; at < size; at++) total += factors[at] * numbers[at];
+    for (int part = 0; part < PARTS; part++) total += parts[part];
+    return total;
+}
+
+LOOP int64_t all_bits(const int64_t *numbers, Size size) {
+    int64_t bits = 0;
+    for (Size at = 0; at < size; at++) bits |= numbers[at];
+    return bits;
+}
+
+const Loops LOOPS = {
+    .level = LEVEL,
+    .copy_rows = copy_rows,
+    .to_counts = to_counts,
+    .add_moments = add_moments,
+    .add_quadratic = add_quadratic,
+    .add_product = add_product,
+    .add_sparse_product = add_sparse_product,
+    .add_looked_up = add_looked_up,
+    .add_axis = add_axis,
+    .add_scaled = add_scaled,
+    .add_scaled_float32 = add_scaled_float32,
+    .dot_float32 = dot_float32,
+    .all_bits = all_bits,
+};
+
+#ifdef IS_BASELINE
+const Loops *loops_of_level(int level) {
+#ifdef HAS_X86_LEVELS
+    extern const Loops avx2_loops, avx512_loops;
+    __builtin_cpu_init();
+    if (level == 1 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        return &avx2_loops;
+    if (level == 2 && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+        return &avx512_loops;
+#endif
+    return level == 0 ? &baseline_loops : NULL;
+}
+#endif

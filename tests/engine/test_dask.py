@@ -58,6 +58,16 @@ def test_a_frame_trains_with_labels_given_in_any_way(client, table):
         assert_equals_one_machine(tb.NaiveBayes().fit(X, y), table)
 
 
+def test_a_shuffle_or_a_merge_between_workers_keeps_each_label_with_its_row(client, table):
+    frame = dd.from_pandas(table, npartitions=4)
+    colours = dd.from_pandas(table[["colour"]].drop_duplicates(), npartitions=3)
+    for moved in (frame.shuffle("colour"), frame.merge(colours, broadcast=False)):
+        X = moved.drop(columns="kind")
+        assert_equals_one_machine(tb.NaiveBayes().fit(X, moved["kind"]), table)
+        with pytest.warns(tb.TallybayesWarning, match="same shuffle"):
+            tb.NaiveBayes().fit(X, table["kind"])
+
+
 def test_empty_partitions_add_nothing(client, table):
     frame = dd.from_pandas(table, npartitions=6)
     model = tb.NaiveBayes().fit(frame[frame["kind"] != "ant"], "kind")

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from mixed import MODELS, mixed
@@ -42,3 +44,29 @@ def test_the_baseline_cost_is_that_of_the_cheapest_single_answer():
     model = tb.NaiveBayes(costs={("yes", "no"): 5})
     assert tb.cross_validate(model, X, y, folds=3).baseline_cost == pytest.approx(0.7)
     assert tb.cross_validate(tb.NaiveBayes(), X, y, folds=3).baseline_cost == pytest.approx(0.3)
+
+
+@pytest.mark.parametrize("n_costs", [1, 60, 20_000])
+def test_many_classes_have_the_risks_and_costs_of_the_whole_matrix(n_costs):
+    random = np.random.default_rng(n_costs)
+    y = np.arange(600) % 200
+    X = random.normal(y, 3)[:, None]
+    pairs = random.integers(200, size=(n_costs, 2)).tolist()
+    costs = {(true, predicted): random.uniform(-1, 9) for true, predicted in pairs}
+    loss = np.array([[costs.get((t, p), t != p) for p in range(200)] for t in range(200)])
+    model = tb.NaiveBayes(costs=costs).fit(X, y)
+    assert_allclose(model.predict_risk(X), model.predict_proba(X) @ loss, atol=1e-12)
+    result = tb.cross_validate(model, X, y, folds="prefit")
+    assert result.mean_cost == pytest.approx(loss[y, model.predict(X)].mean())
+    assert result.baseline_cost == pytest.approx(loss[y].mean(axis=0).min())
+
+
+def test_one_cost_among_many_classes_needs_no_matrix_of_all_pairs():
+    y = np.arange(10_000)
+    model = tb.NaiveBayes(costs={(0, 1): 5}).fit(y[:, None], y)
+    tracemalloc.start()
+    decided, explained = model.predict([[7]]), model.explain([[7]])[0]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert decided == explained.decision == 7
+    assert peak < len(y) ** 2

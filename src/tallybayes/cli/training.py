@@ -5,6 +5,7 @@ from dataclasses import fields
 from typing import Any
 
 from tallybayes._errors import suggest
+from tallybayes._warn import warn
 from tallybayes.cli import UsageError
 from tallybayes.cli.options import FamilyChoice
 from tallybayes.columns.values import parse
@@ -16,6 +17,11 @@ from tallybayes.models import Settings
 
 def learner_for(options: Namespace, families: dict[str, Any], kind: str | None) -> Learner:
     """A learner of the given kind. `families` are those of the opened data."""
+    if kind == "auto" and options.alpha is not None:
+        warn(
+            "the auto model chooses its own smoothing, so --alpha acts only on columns that keep "
+            "a --family such as poisson. Leave it out, or use another --model."
+        )
     given = {"alpha": options.alpha, "prior": options.prior, "costs": _costs(options.cost)}
     settings = Settings.of(**{name: value for name, value in given.items() if value is not None})
     return LEARNERS[kind or "naive"](

@@ -81,7 +81,7 @@ def _saved_model(options: Namespace, kinds: Sequence[str]) -> "Model":
     if kinds or options.family:
         raise UsageError("a saved model has its kind and families. Leave out --model and --family.")
     model = load(options.using)
-    asked = learner_for(options, {}, None).settings
+    asked = learner_for(options, {}, model.kind).settings
     given = {"alpha": options.alpha, "prior": options.prior, "costs": options.cost or None}
     changes = {name: getattr(asked, name) for name, value in given.items() if value is not None}
     asked.check_labels(model.classes)

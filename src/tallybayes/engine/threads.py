@@ -9,6 +9,7 @@ from numbers import Integral
 from typing import Any, TypeVar
 
 from tallybayes._errors import TallybayesError
+from tallybayes._machine import available_cores
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -71,11 +72,12 @@ def add_up(summands: Iterable[Summand]) -> Summand:
 
 def thread_count(n_jobs: int | None) -> int:
     """None is the available cores, or `OMP_NUM_THREADS`; -1 is all, and -2 all but one."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    cores = cores or 1
+    cores = available_cores()
     if n_jobs is None:
         limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
-        return min(cores, int(limit)) or 1 if limit.isdecimal() else cores
+        if not limit.isdecimal():
+            return cores
+        return max(1, min(cores, int(limit)))
     if not isinstance(n_jobs, Integral) or n_jobs == 0:
         raise TallybayesError(f"n_jobs is {n_jobs!r}. Give a number of threads, or -1 for all.")
     return int(n_jobs) if n_jobs > 0 else max(1, cores + 1 + int(n_jobs))

@@ -51,9 +51,7 @@ class AutoBayes(Estimator):
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Count these rows too. The first call fixes the structure, so give it plenty."""
-        before = self._model.settings if self.__sklearn_is_fitted__() else Settings()
-        model = super().partial_fit(X, y, classes, sample_weight)._model
-        return self._holding(replace(model, settings=replace(before, costs=model.settings.costs)))
+        return super().partial_fit(X, y, classes, sample_weight)
 
     def reestimate(self, **settings: Any) -> Self:
         """Change `prior` or `costs`, in place. The prior holds until the next `fit`."""
@@ -62,11 +60,10 @@ class AutoBayes(Estimator):
                 f"AutoBayes has no {name} to change: it chooses its own smoothing. "
                 "Give `prior` or `costs`."
             )
-        changed = Settings.of(**{**self._model.settings.arguments(), **settings})
-        model = replace(self._model, settings=changed)
-        model.check_settings()
-        self.costs = settings.get("costs", self.costs)
-        return self._holding(model)
+        return super().reestimate(**settings)
+
+    def _settings_for_update(self) -> Settings:
+        return replace(self._model.settings, costs=self._learner().settings.costs)
 
     def _learner(self) -> Learner:
         return AutoLearner(self.families, Settings.of(costs=self.costs), self.n_jobs, self._seed())

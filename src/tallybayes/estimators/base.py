@@ -13,6 +13,7 @@ from sklearn.exceptions import DataConversionWarning, NotFittedError
 
 from tallybayes._types import Array, Floats
 from tallybayes.columns import Table, as_column, as_table
+from tallybayes.estimators.locking import lock_of
 from tallybayes.estimators.pickling import PickledByPublicName
 from tallybayes.estimators.sources import as_source, is_dask, name_of
 from tallybayes.files import model_file
@@ -28,6 +29,10 @@ class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
 
     def _learner(self) -> Learner:
         raise NotImplementedError
+
+    def _settings_for_update(self) -> Settings:
+        """The settings that a fitted model has after `partial_fit`."""
+        return self._learner().settings
 
     @classmethod
     def _arguments_of(cls, model: Model) -> dict[str, Any]:
@@ -51,19 +56,21 @@ class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Learn these rows too. New classes may come at any time; `classes` lists some early."""
-        if self.__sklearn_is_fitted__():
-            model = replace(self._model, settings=self._learner().settings)
-            model = model.learn(as_source(X, y, sample_weight), self.n_jobs)
-        else:
-            model = self._trained(X, y, sample_weight)
-        if classes is not None:
-            declared = as_column(classes).levels().values
-            model = replace(model, ledger=model.ledger.including(declared))
-        return self._holding(model)
+        with lock_of(self):
+            if self.__sklearn_is_fitted__():
+                model = replace(self._model, settings=self._settings_for_update())
+                model = model.learn(as_source(X, y, sample_weight), self.n_jobs)
+            else:
+                model = self._trained(X, y, sample_weight)
+            if classes is not None:
+                declared = as_column(classes).levels().values
+                model = replace(model, ledger=model.ledger.including(declared))
+            return self._holding(model)
 
     def forget(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Undo the learning of these rows. It is refused if a count would go below zero."""
-        return self._holding(self._model.forget(as_source(X, y, sample_weight), self.n_jobs))
+        with lock_of(self):
+            return self._holding(self._model.forget(as_source(X, y, sample_weight), self.n_jobs))
 
     def __add__(self, other: Self) -> Self:
         """A new model that has learnt the rows of both, with the parameters of the left one."""
@@ -73,10 +80,13 @@ class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
 
     def reestimate(self, **settings: Any) -> Self:
         """Change `alpha`, `prior` or `costs`, in place, without reading the data again."""
-        changed = Settings.of(**{**self._model.settings.arguments(), **settings})
-        model = replace(self._model, settings=changed)
-        model.check_settings()
-        return self.set_params(**settings)._holding(model)
+        with lock_of(self):
+            changed = Settings.of(**{**self._model.settings.arguments(), **settings})
+            model = replace(self._model, settings=changed)
+            model.check_settings()
+            parameters = self.get_params(deep=False)
+            self.set_params(**{name: settings[name] for name in settings if name in parameters})
+            return self._holding(model)
 
     def predict(self, X: Any) -> Array:
         """The class of least risk, which without costs is the likeliest one."""
@@ -96,7 +106,7 @@ class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
 
     def predict_risk(self, X: Any) -> Floats:
         """The expected loss of deciding each class, as [rows, classes]."""
-        return self._model.risks(self.predict_proba(X))
+        return self._scored(_risks, X)
 
     def explain(self, X: Any, by: str = "term") -> Explanations:
         """For each row, the evidence for its decision against the runner-up, in log-odds.
@@ -158,7 +168,8 @@ class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
         return replace(model, target=name_of(y), weight=name_of(sample_weight))
 
     def _holding(self, model: Model) -> Self:
-        self._fitted = model
+        with lock_of(self):
+            self._fitted = model
         return self
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -169,3 +180,7 @@ class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
         tags.input_tags.allow_nan = True
         tags.input_tags.sparse = True
         return tags
+
+
+def _risks(model: Model, table: Table, n_jobs: int | None) -> Floats:
+    return model.risks(model.probabilities(table, n_jobs))

@@ -74,8 +74,8 @@ class Evaluation:
         self.log_loss = log_loss
         self.brier = max(0.0, squared_error) / (1 + (len(labels) == 2))
         loss = board.model.settings.loss(labels)
-        self.mean_cost = float((confusion * loss).sum()) / total
-        self.baseline_cost = float((true @ loss).min()) / total
+        self.mean_cost = loss.total(confusion) / total
+        self.baseline_cost = float(loss.expected(true).min()) / total
         with np.errstate(invalid="ignore"):
             self.precision = by_class(labels, right / decided)
             self.recall = by_class(labels, right / true)

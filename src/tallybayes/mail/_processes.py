@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import TypeVar
 
+from tallybayes import _machine
+
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
@@ -15,8 +17,7 @@ _MAX_PROCESSES = 8
 
 
 def available_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MAX_PROCESSES)
+    return min(_machine.available_cores(), _MAX_PROCESSES)
 
 
 def batches(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:

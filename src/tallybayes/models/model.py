@@ -15,6 +15,7 @@ from tallybayes.engine import Source
 from tallybayes.families import IGNORE
 from tallybayes.kernels.posterior import first_largest
 from tallybayes.models.ledger import Ledger
+from tallybayes.models.loss import Loss
 from tallybayes.models.plan import Plan
 from tallybayes.models.settings import Settings
 from tallybayes.scorecard.scorecard import Scorecard
@@ -102,7 +103,11 @@ class Model(Record, tag="model"):
         """The expected loss of deciding each class."""
         if not self.settings.costs:
             return 1 - probabilities
-        return probabilities @ self.settings.loss(self.classes)
+        return self._loss.expected(probabilities)
+
+    @cached_property
+    def _loss(self) -> Loss:
+        return self.settings.loss(self.classes)
 
     def decide(self, probabilities: Floats) -> Integers:
         """The position of each row's class of least risk."""

@@ -13,6 +13,7 @@ from tallybayes._record import Record
 from tallybayes._types import Array, Floats, Integers, Value
 from tallybayes.columns import Index
 from tallybayes.columns.values import plain
+from tallybayes.models.loss import Loss
 
 PRIORS = ("empirical", "smoothed", "uniform")
 
@@ -47,15 +48,16 @@ class Settings(Record, tag="settings"):
             raise TallybayesError("The prior is 0 for every class learnt. Give one of them more.")
         return shares / shares.sum()
 
-    def loss(self, classes: Sequence[Value]) -> Floats:
-        """[true, predicted]: 0-1 wherever the costs are silent."""
-        loss = 1 - np.eye(len(classes))
-        index = Index(classes)
-        for true, predicted, cost in self.costs:
-            row, column = index.find([true, predicted])
-            if row >= 0 and column >= 0:
-                loss[row, column] = cost
-        return loss
+    def loss(self, classes: Sequence[Value]) -> Loss:
+        """0-1 wherever the costs are silent. A cost for a class that is not here has no effect."""
+        labels = [label for cost in self.costs for label in cost[:2]]
+        pairs = Index(classes).find(labels).reshape(-1, 2).tolist()
+        costs = {
+            (true, predicted): loss
+            for (true, predicted), (_, _, loss) in zip(pairs, self.costs, strict=True)
+            if true >= 0 and predicted >= 0
+        }
+        return Loss(len(classes), costs)
 
     def check_labels(self, classes: Sequence[Value]) -> None:
         """Refuse a cost that names no class. Until all rows are learnt, the class may yet come."""

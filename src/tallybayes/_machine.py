@@ -1,0 +1,54 @@
+"""The cores and the memory that this process may use, within its container's limits."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from math import ceil
+from pathlib import Path
+
+_CGROUPS = Path("/sys/fs/cgroup")
+
+
+def available_cores() -> int:
+    """The cores that the process may run on, or its CPU quota, rounded up, if that is less."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min([cores or 1, *_cpu_quotas()])
+
+
+@cache
+def _cpu_quotas() -> list[int]:
+    """In cores. Version 2 of cgroups has one file for quota and period, and version 1 has two."""
+    quotas = []
+    for group in _control_groups("cpu"):
+        numbers = _numbers(group / "cpu.max")
+        numbers += _numbers(group / "cpu.cfs_quota_us") + _numbers(group / "cpu.cfs_period_us")
+        if len(numbers) == 2 and all(numbers):  # "max" and "-1" mean that there is no quota.
+            quota, period = numbers
+            quotas.append(ceil(quota / period))
+    return quotas
+
+
+def _control_groups(controller: str) -> Iterator[Path]:
+    """The folders of the process's cgroup and of all above it, since each one's limits hold.
+
+    A container may see its own group as the root, and then only that folder exists.
+    """
+    for line in _text(Path("/proc/self/cgroup")).splitlines():
+        _, controllers, path = line.split(":", 2)
+        if controllers and controller not in controllers.split(","):
+            continue
+        root = _CGROUPS / controller if controllers else _CGROUPS
+        group = Path(path.lstrip("/"))
+        yield from (root / each for each in (group, *group.parents))
+
+
+def _numbers(path: Path) -> list[int]:
+    return [int(word) for word in _text(path).split() if word.isdecimal()]
+
+
+def _text(path: Path) -> str:
+    """Empty where the system has no such file."""
+    with suppress(OSError):
+        return path.read_text(errors="replace")
+    return ""

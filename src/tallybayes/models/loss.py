@@ -1,0 +1,53 @@
+"""The loss of each decision for each true class, held in space linear in the given costs."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from tallybayes._types import Floats
+
+_CELLS_FOR_A_COST = 64  # Up to this many, the whole matrix is the quicker, and loses no digits.
+
+
+class Loss:
+    """A matrix of [true, predicted] that is 0-1 except at the given pairs of class positions.
+
+    >>> Loss(2, {(0, 1): 5.0}).expected(np.array([[0.25, 0.75]]))
+    array([[0.75, 1.25]])
+    """
+
+    def __init__(self, n_classes: int, costs: Mapping[tuple[int, int], float]) -> None:
+        self._n_classes = n_classes
+        self._true, self._predicted = np.array(list(costs), np.int64).reshape(-1, 2).T
+        self._costs = np.array(list(costs.values()), np.float64)
+        self._is_dense = n_classes**2 <= _CELLS_FOR_A_COST * (n_classes + len(costs))
+
+    def expected(self, shares: Floats) -> Floats:
+        """The loss of each decision, summed over the true classes' shares on the last axis."""
+        if self._is_dense:
+            return shares @ self._matrix
+        zero_one = shares.sum(axis=-1, keepdims=True) - shares
+        return zero_one + shares @ self._excess
+
+    def total(self, confusion: Floats) -> float:
+        """The loss of all the decisions in a confusion matrix of [true, predicted]."""
+        if self._is_dense:
+            return float((confusion * self._matrix).sum())
+        zero_one = confusion.sum() - confusion.trace()
+        return float(zero_one + self._excess.multiply(confusion).sum())
+
+    @cached_property
+    def _matrix(self) -> Floats:
+        matrix = 1 - np.eye(self._n_classes)
+        matrix[self._true, self._predicted] = self._costs
+        return matrix
+
+    @cached_property
+    def _excess(self) -> Any:
+        """What the costs add to the 0-1 loss, as a sparse matrix."""
+        from scipy.sparse import csr_array
+
+        excess = self._costs - (self._true != self._predicted)
+        return csr_array((excess, (self._true, self._predicted)), (self._n_classes,) * 2)

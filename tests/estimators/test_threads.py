@@ -20,7 +20,11 @@ def test_threads_that_learn_and_forget_lose_no_row(make):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda _: model.partial_fit(X, Y), range(40)))
         assert model.describe()["weight"] == {0: 40_000, 1: 40_000}
-        list(pool.map(lambda change: change(X, Y), [model.forget, model.partial_fit, model.forget] * 9))
+        list(
+            pool.map(
+                lambda change: change(X, Y), [model.forget, model.partial_fit, model.forget] * 9
+            )
+        )
     assert model.describe()["weight"] == {0: 31_000, 1: 31_000}
 
 

@@ -49,6 +49,17 @@ class AutoBayes(Estimator):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Learn from these rows alone.
+
+        Give `groups` if several rows are of one customer, patient or the like, and the model is
+        for new ones. Whole groups are then left out when the terms and weights are chosen.
+
+        `y`, `sample_weight` and `groups` have a value for each row, or name a column of X, which
+        is then no feature.
+        """
+        return self._fit(X, y, sample_weight, groups)
+
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Count these rows too. The first call fixes the structure, so give it plenty."""
         return super().partial_fit(X, y, classes, sample_weight)

@@ -44,13 +44,16 @@ class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
 
         `y` and `sample_weight` may each be the name of a column of X.
         """
+        return self._fit(X, y, sample_weight)
+
+    def _fit(self, X: Any, y: Any, sample_weight: Any, groups: Any = None) -> Self:
         if getattr(y, "ndim", 1) == 2 and y.shape[1] == 1:
             warnings.warn(
                 "A column-vector y was passed when a 1d array was expected.",
                 DataConversionWarning,
-                stacklevel=2,
+                stacklevel=3,
             )
-        model = self._trained(X, y, sample_weight)
+        model = self._trained(X, y, sample_weight, groups)
         model.check_settings()
         return self._holding(model)
 
@@ -163,8 +166,8 @@ class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
         row = model.class_array[:1].reshape(()) if method is Model.predictions else model.prior
         return lazily(lambda part: method(model, as_table(part), n_jobs), X, row)
 
-    def _trained(self, X: Any, y: Any, sample_weight: Any) -> Model:
-        model = self._learner().fit(as_source(X, y, sample_weight))
+    def _trained(self, X: Any, y: Any, sample_weight: Any, groups: Any = None) -> Model:
+        model = self._learner().fit(as_source(X, y, sample_weight, groups))
         return replace(model, target=name_of(y), weight=name_of(sample_weight))
 
     def _holding(self, model: Model) -> Self:

@@ -15,7 +15,7 @@ from tallybayes.families.structured.crossed import Crossed
 from tallybayes.families.structured.dependence import EveryParent, OneParent
 from tallybayes.kernels.conditionals import sum_information
 from tallybayes.learners.naive import Learner
-from tallybayes.learners.sample import LevelSample
+from tallybayes.learners.sample import LevelSample, draw_sample
 from tallybayes.learners.survey import Survey
 from tallybayes.models.plan import Plan
 from tallybayes.tallies.grid import NO_AXIS, as_tables, check_pair_cells
@@ -26,7 +26,7 @@ class _OneDependence(Learner):
     has_structure = True
 
     def plan(self, source: Source) -> Plan:
-        survey = Survey.of(source, self.families, self.seed)
+        survey = Survey.of(draw_sample(source, self.families, self.seed), self.families)
         self._check(survey)
         if not survey.columns:
             return survey.naive
@@ -65,15 +65,18 @@ class SpodeLearner(_OneDependence):
         elif self._parent_in(survey) not in survey.columns:
             raise TallybayesError(
                 f"The parent {self.parent!r} is empty, left out, text, or has a family of its own. "
-                "Choose a column of categories or of numbers."
+                "Choose a column of categories or of numbers, or give dates the family 'date'."
             )
 
     def _family(self, sample: LevelSample, survey: Survey) -> Crossed:
-        axes = sample.axes
-        if self.parent is None:
-            parent = int(conditional_information(sample, self.n_jobs).sum(axis=1).argmax())
-        else:
-            parent = axes.columns.index(self._parent_in(survey))
+        axes, candidates = sample.axes, np.arange(len(sample.axes))
+        if self.parent is not None:  # A date still has several parts to choose from.
+            given = self._parent_in(survey)
+            candidates = candidates[[name == given for name in axes.columns]]
+        parent = candidates[0]
+        if len(candidates) > 1:
+            information = conditional_information(sample, self.n_jobs).sum(axis=1)
+            parent = candidates[information[candidates].argmax()]
         return OneParent(axes, np.where(np.arange(len(axes)) == parent, NO_AXIS, parent))
 
     def _parent_in(self, survey: Survey) -> Name:

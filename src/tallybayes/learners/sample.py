@@ -86,14 +86,15 @@ class LevelSample:
             self.axes.select(chosen), self.levels[kept], self.sizes[kept], self.labels
         )
 
+    def rows(self, chosen: Integers) -> Self:
+        codes, classes, weights = self.labels
+        labels = Labels(codes[chosen], classes, weights[chosen])
+        return type(self)(self.axes, self.levels.take(chosen, axis=1), self.sizes, labels)
+
     def beside(self, *others: Self) -> Self:
         """With the axes of the others after its own."""
         parts = (self, *others)
-        axes = Axes(
-            tuple(name for each in parts for name in each.axes.columns),
-            np.concatenate([each.axes.n_cuts for each in parts]),
-            np.concatenate([each.axes.cuts for each in parts]),
-        )
+        axes = Axes.joined([each.axes for each in parts])
         levels = np.vstack([*(each.levels[:-1] for each in parts), self.levels[-1]])
         sizes = np.hstack([*(each.sizes[:-1] for each in parts), 1])
         return type(self)(axes, levels, sizes, self.labels)
@@ -108,9 +109,6 @@ class LevelSample:
             if fine is not None and self.axes.columns[axis] not in spared:
                 ends = ends_of(self.count(np.array([[axis, NO_AXIS, NO_AXIS]]))[1][1:])
                 moves = np.append(0, 1 + np.searchsorted(ends, np.arange(len(fine) + 1)))
-                levels[axis], sizes[axis], cuts[axis] = (
-                    moves[levels[axis]],
-                    len(ends) + 2,
-                    fine[ends],
-                )
-        return type(self)(Axes.of(self.axes.columns, cuts), levels, sizes, self.labels)
+                levels[axis] = moves[levels[axis]]
+                sizes[axis], cuts[axis] = len(ends) + 2, fine[ends]
+        return type(self)(Axes.of(self.axes.columns, cuts, self.axes.parts), levels, sizes, self.labels)

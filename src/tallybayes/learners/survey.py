@@ -9,7 +9,6 @@ import numpy as np
 
 from tallybayes._types import Floats, Name, Names
 from tallybayes.columns import Batch, Labels, Table, compact, ordered
-from tallybayes.engine import Source
 from tallybayes.families import IGNORE
 from tallybayes.families.base import Family
 from tallybayes.families.binned import Binned
@@ -18,8 +17,11 @@ from tallybayes.families.estimation.cuts import FINE_BINS, fine_cuts
 from tallybayes.families.structured.crossed import Crossed
 from tallybayes.families.structured.scaled import Scaled
 from tallybayes.families.structured.weighted_text import WeightedText
+from tallybayes.families.date import Date
+from tallybayes.families.structured.discriminants import Discriminants
+from tallybayes.schema.date_parts import DATE_PARTS
 from tallybayes.families.text import Text
-from tallybayes.learners.sample import SPARSE_WIDTH, LevelSample, draw_sample
+from tallybayes.learners.sample import SPARSE_WIDTH, LevelSample
 from tallybayes.models.plan import Group, Plan
 from tallybayes.schema.axes import Axes
 from tallybayes.tallies.grid import sizes_of
@@ -31,18 +33,23 @@ class Survey:
     naive: Plan  # what naive Bayes would do
     columns: Names  # those that are cut into levels
     numeric: Mapping[Name, Binned | None]  # with the family, if the user gave it
+    dates: frozenset[Name]
     others: tuple[Group, ...]  # text, and columns that were given some other family
 
     @classmethod
-    def of(cls, source: Source, families: Any, seed: int) -> Self:
-        sample = draw_sample(source, families, seed)
-        naive = Plan.of(sample.table, families)
+    def of(cls, sample: Batch, families: Any, dates: str = IGNORE) -> Self:
+        """`dates` is the family of a column of dates that was given none."""
+        naive = Plan.of(sample.table, families, dates)
         numeric: dict[Name, Binned | None] = {}
         categories: set[Name] = set()
+        dated: set[Name] = set()
         others = []
         for group in naive.groups:
             if isinstance(group.family, Categorical):
                 categories.update(group.columns)
+                continue
+            if isinstance(group.family, Date):
+                dated.update(group.columns)
                 continue
             cut = _to_cut(group, families, sample.table)
             numeric.update(
@@ -51,26 +58,37 @@ class Survey:
             if len(cut) < len(group.columns):
                 rest = [n for n in group.columns if n not in numeric] if cut else group.columns
                 others.append(Group(group.family, compact(rest)))
-        columns = compact([n for n in naive.used if n in numeric or n in categories])
-        return cls(sample, naive, columns, numeric, tuple(others))
+        crossed = {*numeric, *categories, *dated}
+        columns = compact([name for name in naive.used if name in crossed]) if crossed else ()
+        return cls(sample, naive, columns, numeric, frozenset(dated), tuple(others))
 
     @cached_property
     def labels(self) -> Labels:
         return self.sample.labels()
 
+    @cached_property
+    def given_bins(self) -> dict[Name, Binned]:
+        """The columns that the user asked to have binned."""
+        return {name: own for name in ordered(self.numeric) if (own := self.numeric[name])}
+
     def finely(self, columns: Sequence[Name]) -> LevelSample:
-        """The sample, with an axis for each of these columns."""
+        """The sample, with an axis for each of these columns, or for each part of a date."""
         table, names = self.sample.table, compact([n for n in columns if n in self.numeric])
         if names:
             table.check_numbers(names, signed=True)
-        numbers = iter(np.ascontiguousarray(table.dense(names).T, np.float64) if names else ())
-        cuts = [self._cuts(n, next(numbers)) if n in self.numeric else None for n in columns]
-        axes = Axes.of(columns, cuts)
+        numbers = np.ascontiguousarray(table.dense(names).T, np.float64) if names else ()
+        cuts = {name: self._cuts(name, own) for name, own in zip(names, numbers, strict=True)}
+        parts = [(n, part) for n in columns for part in (DATE_PARTS if n in self.dates else [""])]
+        axes = Axes.of(
+            [name for name, _ in parts],
+            [cuts.get(name) for name, _ in parts],
+            [part for _, part in parts],
+        )
         levels, values = axes.read(table)
         return LevelSample(axes, levels, sizes_of(values), self.labels)
 
     def plan(self, family: Crossed | None, others: Sequence[Group]) -> Plan:
-        given = tuple((name, own) for name in ordered(self.numeric) if (own := self.numeric[name]))
+        given = tuple(self.given_bins.items())
         crossed = [Group(replace(family, given=given), self.columns)] if family else []
         return replace(self.naive, groups=(*crossed, *others))
 
@@ -93,9 +111,10 @@ def families_of(plan: Plan) -> dict[Name, Any] | None:
     for group in plan.groups:
         if isinstance(group.family, Crossed):
             axes = group.family.axes
-            families.update({axes.columns[axis]: Categorical.name for axis in axes.categorical})
+            for axis in axes.categorical:
+                families[axes.columns[axis]] = Date.name if axes.part_of(axis) else Categorical.name
             families.update(group.family.given)
-        else:
+        elif not isinstance(group.family, Discriminants):
             families.update(dict.fromkeys(group.columns, _as_given(group.family)))
     return families or None
 

@@ -70,7 +70,8 @@ class Plan(Record, tag="plan"):
         return self._in_order([group.columns for group in self.groups])
 
     def family_of(self) -> dict[Name, Family[Any]]:
-        return {name: group.family for group in self.groups for name in group.columns}
+        """Of a column that several groups read, it is the first one's."""
+        return {name: group.family for group in reversed(self.groups) for name in group.columns}
 
     def families(self) -> Any:
         """The `families` argument from which `of` makes this plan."""
@@ -129,7 +130,7 @@ class Plan(Record, tag="plan"):
         """Reject a plan from a damaged file."""
         lists = [self.names, self.undecided, *(group.columns for group in self.groups)]
         require(all(isinstance(each, tuple | range) for each in lists), "a list of columns")
-        n_used = sum(len(group.columns) for group in self.groups)
+        n_used = max((len(group.columns) for group in self.groups), default=0)
         n_left_out = len(self.names) - n_used - len(self.undecided)
         require(0 <= n_left_out <= 10 * MAX_COLUMNS, "the number of columns")
         require(len(self.undecided) <= 10 * MAX_COLUMNS, "the number of columns")

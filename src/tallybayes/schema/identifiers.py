@@ -12,10 +12,11 @@ _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|key)$)|[a-z]I[dD]$")
 _FIRST_ROWS = 200  # Nearly every column shows within these that it is no ID.
 
 
-def numbers_the_rows(name: Name, column: Column) -> bool:
+def numbers_the_rows(name: Name, column: Column, n_rows: int = 0) -> bool:
     """Whether a named column has another whole number in each row, and merely counts the rows.
 
     The numbers rise from row to row, or fill a range, or the name is such as `customer_id`.
+    If the column is a sample, `n_rows` is how many rows it was drawn from.
     """
     if not _has_enough_rows(name, column) or column.kind() is not Kind.NUMBER:
         return False
@@ -23,7 +24,7 @@ def numbers_the_rows(name: Name, column: Column) -> bool:
         numbers = cells.numbers(name)
         if (numbers != np.floor(numbers)).any() or len(np.unique(numbers)) < len(numbers):
             return False
-    fills_a_range = float(numbers.max()) - float(numbers.min()) < 1.5 * len(numbers)
+    fills_a_range = float(numbers.max()) - float(numbers.min()) < 1.5 * max(len(numbers), n_rows)
     rises = (numbers[1:] > numbers[:-1]).all()
     return bool(fills_a_range or rises or _ID_NAME.search(name))
 

@@ -123,10 +123,7 @@ class QuadraticForm(Term):
         return self.centre + mean * unit, variance * unit**2
 
     def _standardised(self, block: Table) -> Floats:
-        numbers = block.floats(self.columns) - self.centre
-        numbers *= self.scale
-        numbers[np.isnan(numbers)] = 0
-        return np.minimum(np.maximum(numbers, -self.clip, out=numbers), self.clip, out=numbers)
+        return standardise(block.floats(self.columns), self.centre, self.scale, self.clip)
 
     def _log_densities(self, standardised: Floats) -> Floats:
         densities = np.zeros((len(standardised), len(self.mean)))
@@ -157,3 +154,11 @@ class QuadraticForm(Term):
         shares -= shares[:, rows, shares.sum(axis=0).argmax(axis=1), None]
         distance = np.maximum(shares.sum(axis=0) / -self.softness, 1e-300)
         return shares * (np.log1p(distance) / distance)
+
+
+def standardise(numbers: Floats, centre: Floats, scale: Floats, clip: float) -> Floats:
+    """A new array, with 0 where a number is missing."""
+    numbers = numbers - centre
+    numbers *= scale
+    numbers[np.isnan(numbers)] = 0
+    return np.minimum(np.maximum(numbers, -clip, out=numbers), clip, out=numbers)

@@ -12,6 +12,7 @@ from tallybayes.families import FAMILIES, family_named
 _MODULES = {
     "one_parent": "families.structured.dependence",
     "every_parent": "families.structured.dependence",
+    "discriminants": "families.structured.discriminants",
     "scaled": "families.structured.scaled",
     "weighted_tables": "families.structured.weighted_tables",
     "weighted_text": "families.structured.weighted_text",
@@ -26,6 +27,7 @@ _MODULES = {
     "histograms": "tallies.histograms",
     "histogram": "tallies.histograms",
     "moments": "tallies.moments",
+    "product_sums": "tallies.products",
     "sums": "tallies.sums",
     "cross_counts": "tallies.tables",
     "word_counts": "tallies.words",

@@ -1,12 +1,13 @@
 """AutoBayes: terms of evidence from tables and text, with weights fitted on rows left out."""
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tallybayes._types import Array, Floats, Integers
+from tallybayes._types import Array, Floats, Integers, Name
 from tallybayes.engine import Source
 from tallybayes.families.base import Family
 from tallybayes.families.structured.weighted_tables import WeightedTables
@@ -17,6 +18,10 @@ from tallybayes.learners.automatic.terms import GroupTerms, ScaledTerms
 from tallybayes.learners.automatic.text import TextTerms
 from tallybayes.learners.automatic.weighting import Weighting
 from tallybayes.learners.naive import Learner
+from tallybayes.learners.automatic.left_out import TableScorer
+from tallybayes.learners.sample import LevelSample, draw_sample
+from tallybayes.families.date import Date
+from tallybayes.learners.automatic.leaks import warn_of_copies, warn_of_groups, without_row_numbers
 from tallybayes.learners.survey import Survey
 from tallybayes.models.model import Model
 from tallybayes.models.plan import Group, Plan
@@ -55,20 +60,36 @@ class AutoLearner(Learner):
         return replace(super().fit(source), seed=self.seed)
 
     def plan(self, source: Source) -> Plan:
-        survey = Survey.of(source, self.families, self.seed)
+        drawn = draw_sample(source, self.families, self.seed)
+        families = without_row_numbers(self.families, drawn.table, source.n_rows)
+        survey = Survey.of(drawn, families, dates=Date.name)
         holdout = Holdout.of(survey.sample, self.seed, self.n_jobs)
+        sample = survey.finely(survey.columns) if survey.columns else None
         others = [_terms_of(group, holdout, source) for group in survey.others]
         classes = holdout.labels.classes
-        fit = _fitted if len(classes) > 1 else _unfitted
-        table, weights, biases = fit(survey, holdout, others)
+        if len(classes) > 1:
+            if sample and drawn.groups is None:
+                warn_of_groups(sample, holdout)
+                warn_of_copies(sample, holdout)
+            fit = _fitted(sample, holdout, others, survey.given_bins)
+        else:
+            fit = _unfitted(sample, holdout, others)
 
         ends = np.cumsum([terms.n_terms for terms in others], dtype=int)
         groups = [
-            Group(terms.weighted(own, biases), terms.group.columns)
-            for terms, own in zip(others, np.split(weights, ends), strict=False)
+            Group(terms.weighted(weights, fit.biases), terms.group.columns)
+            for terms, weights in zip(others, np.split(fit.weights, ends), strict=False)
         ]
-        plan = survey.plan(replace(table, unit=holdout.unit) if table else None, groups)
-        return replace(plan, undecided=(), bias=tuple(zip(classes, biases.tolist(), strict=True)))
+        plan = survey.plan(fit.tables, [*fit.discriminants, *groups])
+        bias = tuple(zip(classes, fit.biases.tolist(), strict=True))
+        return replace(plan, undecided=(), bias=bias)
+
+
+class _Fit(NamedTuple):
+    tables: WeightedTables | None
+    discriminants: list[Group]
+    weights: Floats  # The first are those of the groups that keep a family of their own.
+    biases: Floats
 
 
 def _terms_of(group: Group, holdout: Holdout, source: Source) -> GroupTerms:
@@ -77,36 +98,38 @@ def _terms_of(group: Group, holdout: Holdout, source: Source) -> GroupTerms:
 
 
 def _fitted(
-    survey: Survey, holdout: Holdout, others: list[GroupTerms]
-) -> tuple[WeightedTables | None, Floats, Floats]:
-    """The family of the table; the weights, of which the first are the others'; and the biases."""
+    sample: LevelSample | None,
+    holdout: Holdout,
+    others: list[GroupTerms],
+    only_binned: Container[Name],
+) -> _Fit:
     labels = holdout.labels
-    n_terms = most_terms(len(survey.columns)) + sum(terms.n_terms for terms in others)
+    n_terms = most_terms(len(sample.axes)) if sample else 0
+    n_terms += sum(terms.n_terms for terms in others)
     most_rows = _EVIDENCE_BYTES // Weighting.row_bytes(len(labels.classes), n_terms)
-    if others and not survey.columns:
+    if others and not sample:
         most_rows = min(most_rows, max(terms.most_rows for terms in others))
     rows = holdout.at_most(max(most_rows, 1))
 
     weighting = Weighting(labels.class_weight(), labels_at(labels, rows), n_terms)
     for terms in others:
         weighting.add_scores(terms.left_out_evidence(rows))
-    weighting.fit(roughly=bool(survey.columns))
-    table = None
-    if survey.columns:
-        sample = replace(survey.finely(survey.columns), labels=labels)
-        table = fit_tables(sample, rows, weighting, holdout.n_jobs)
-    return table, weighting.weights, weighting.biases
+    weighting.fit(roughly=sample is not None)
+    if sample is None:
+        return _Fit(None, [], weighting.weights, weighting.biases)
+    scorer = TableScorer(replace(sample, labels=labels), holdout, rows)
+    tables, discriminants = fit_tables(scorer, weighting, only_binned)
+    return _Fit(tables, discriminants, weighting.weights, weighting.biases)
 
 
-def _unfitted(
-    survey: Survey, holdout: Holdout, others: list[GroupTerms]
-) -> tuple[WeightedTables | None, Floats, Floats]:
-    """The same for rows of one class. There is nothing to fit, but others may come later."""
-    table = _plain_tables(survey.finely(survey.columns).axes) if survey.columns else None
+def _unfitted(sample: LevelSample | None, holdout: Holdout, others: list[GroupTerms]) -> _Fit:
+    """For rows of one class. There is nothing to fit, but other classes may come later."""
     sizes = np.array([terms.n_terms for terms in others], int)
-    return table, np.repeat(1 / sizes, sizes), np.zeros(1)
+    tables = _plain_tables(sample.axes, holdout.unit) if sample else None
+    return _Fit(tables, [], np.repeat(1 / sizes, sizes), np.zeros(1))
 
 
-def _plain_tables(axes: Axes) -> WeightedTables:
+def _plain_tables(axes: Axes, unit: float) -> WeightedTables:
     ones, no_interactions = np.ones(len(axes)), as_tables(np.zeros(0, np.int64))
-    return WeightedTables(axes, no_interactions, ones / 32, ones / np.sqrt(len(axes)), 0 * ones)
+    widths, weights = ones / 32, ones / np.sqrt(len(axes))
+    return WeightedTables(axes, no_interactions, widths, weights, 0 * ones, unit)

@@ -1,21 +1,25 @@
-"""How well tables of counts foretell the rows of a sample, each row being left out in turn."""
+"""How well tables of counts foretell the rows of a sample that were left out of them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from tallybayes._types import Array, Float32s, Floats, Integers
+from tallybayes._types import Array, Floats, Integers
 from tallybayes.engine import in_threads
 from tallybayes.families.estimation.cuts import class_ends, even_ends
-from tallybayes.families.estimation.smoothing import Margins, fill_fits, fill_left_out
+from tallybayes.families.estimation.smoothing import Margins, Singles, fill_fits, fill_left_out
+from tallybayes.learners.automatic.holdout import Holdout
+from tallybayes.learners.automatic.siblings import Siblings
 from tallybayes.learners.sample import LevelSample
 from tallybayes.schema.axes import CATEGORIES
-from tallybayes.tallies.grid import as_tables
+from tallybayes.tallies.grid import Grid, as_tables
 
 _PAIR_BINS = 16
 _WORTH_THREADS = 8  # pieces
 _PIECE = 2_000_000  # of work, for a thread at a time: one for each row, and ten for each cell
+_LEAST_CLASS_WEIGHT = 1e-6  # of a class whose rows are all in the fold that is left out
 
 
 class ScoredTables(NamedTuple):
@@ -30,71 +34,133 @@ class ScoredTables(NamedTuple):
         return ScoredTables(*(each[chosen] for each in self))
 
 
-class TableScorer:
-    """Counts tables over a sample's axes, and scores each row as if it had not been counted."""
+class _Split(NamedTuple):
+    """Some rows, and how they are kept out of the counts that score them."""
 
-    def __init__(self, sample: LevelSample, rows: slice | Integers, n_jobs: int | None) -> None:
-        self.sample, self.rows, self._n_jobs = sample, rows, n_jobs
+    fold: LevelSample | None  # that is subtracted from the counts; or else each row is, in turn
+    margins: Margins  # of the counts that remain
+    class_left_out: Floats  # what a typical row of each class still takes from those
+    places: slice | Integers  # of its rows among those whose evidence is wanted
+    levels: Array  # of these rows
+    classes: Integers
+    left_out: Floats
+
+    def counts(self, grid: Grid, total: Floats) -> tuple[Floats, Floats]:
+        """Those that score, and those that are scored."""
+        if self.fold is None:
+            return total, total
+        held = grid.tallied(self.fold.levels, self.fold.labels)
+        return np.maximum(total - held, 0), held
+
+
+class TableScorer:
+    """Counts tables over a sample's axes, and scores each row as if it had not been counted.
+
+    `rows` are those whose evidence is wanted.
+    """
+
+    def __init__(self, sample: LevelSample, holdout: Holdout, rows: Integers) -> None:
+        self.sample, self.holdout, self.rows = sample, holdout, rows
         self.is_numeric = sample.axes.n_cuts != CATEGORIES
+        self.class_weight = sample.labels.class_weight()
         grid, counts = sample.count(as_tables(np.arange(len(sample.axes))))
-        self._margins = Margins.of(grid, counts, self.is_numeric)
-        self.class_weight = self._margins.class_weight
+        if holdout.is_grouped:
+            folds = range(holdout.folds.max() + 1)
+            self._splits = [self._without_fold(fold, grid, counts) for fold in folds]
+        else:
+            self._splits = [self._without_each_row(grid, counts)]
 
     def scored(self, tables: Integers, widths: Sequence[float]) -> ScoredTables:
         def score(piece: slice) -> Floats:
-            grid, counts = self.sample.count(tables[piece])
-            fits = np.full((len(widths), len(grid.tables), 2), -np.inf)
+            grid, total = self.sample.count(tables[piece])
             has_bins = np.append(self.is_numeric, False)[grid.tables].any(axis=1)
-            for at, width in enumerate(widths):
-                chosen = np.flatnonzero(has_bins | (at == 0))
-                found, same = np.empty((len(chosen), 2)), np.full(len(chosen), float(width))
-                fill_fits(self._margins, grid.part(chosen), counts, same, found)
-                fits[at, chosen] = found
+            fits = np.zeros((len(widths), len(grid.tables), 2))
+            fits[1:, ~has_bins] = -np.inf  # Categories are the same at any width.
+            for split in self._splits:
+                learnt, held = split.counts(grid, total)
+                for at, width in enumerate(widths):
+                    chosen = np.flatnonzero(has_bins | (at == 0))
+                    found, same = np.empty((len(chosen), 2)), np.full(len(chosen), float(width))
+                    part = grid.part(chosen)
+                    fill_fits(split.margins, part, learnt, held, split.class_left_out, same, found)
+                    fits[at, chosen] += found
             return fits
 
         fits = np.concatenate(list(self._in_pieces(score, tables)), axis=1)
         fits = fits.round(7)  # so that the order of the rows breaks no tie
         best = fits[:, :, 0].argmax(axis=0)
-        return ScoredTables(
-            tables, np.array(widths, float)[best], *fits[best, np.arange(len(best))].T
-        )
+        gains, likelihoods = fits[best, np.arange(len(best))].T
+        return ScoredTables(tables, np.array(widths, float)[best], gains, likelihoods)
 
-    def evidence(self, tables: Integers, widths: Floats) -> Iterator[Float32s]:
+    def evidence(self, tables: Integers, widths: Floats) -> Iterator[Singles]:
         """For each table, as a `Weighting` holds it."""
-        labels = self.sample.labels
-        classes, weights = labels.codes[self.rows], labels.weights[self.rows]
-        # Whole weights stand for copies, of which one is left out. Otherwise the whole row is.
-        left_out = np.array(weights) if (labels.weights % 1).any() else np.ones(len(weights))
-        levels = np.ascontiguousarray(self.sample.levels[:, self.rows])
 
-        def of_piece(piece: slice) -> Float32s:
-            grid, counts = self.sample.count(tables[piece])
-            odds = np.empty((len(grid.tables), counts.shape[1] - 1, len(classes)), np.float32)
-            fill_left_out(
-                self._margins, grid, counts, widths[piece], levels, classes, left_out, odds
-            )
-            return np.log(odds, out=odds)
+        def of_piece(piece: slice) -> Singles:
+            grid, total = self.sample.count(tables[piece])
+            shape = len(grid.tables), len(self.class_weight) - 1
+            evidence = np.empty((*shape, len(self.rows)), np.float32)
+            for split in self._splits:
+                learnt, _ = split.counts(grid, total)
+                odds = np.empty((*shape, len(split.classes)), np.float32)
+                rows = split.levels, split.classes, split.left_out
+                fill_left_out(split.margins, grid, learnt, widths[piece], *rows, odds)
+                evidence[:, :, split.places] = np.log(odds, out=odds)
+            return evidence
 
         for evidence in self._in_pieces(of_piece, tables):
             yield from evidence
 
+    def design_effects(self, tables: Integers) -> Floats:
+        """By what factor the likeness of a group's rows inflates each table's gain by chance."""
+        if self.holdout.groups is None:
+            return np.ones(len(tables))
+        siblings, likeness = self._siblings
+        return siblings.design_effect(self.sample.labels.codes, likeness[tables].prod(axis=1))
+
     def cells(self, tables: Integers) -> Integers:
         return self.sample.sizes[tables].prod(axis=1) * len(self.class_weight)
 
-    def coarsened(self, columns: Integers) -> tuple["TableScorer", Integers, Integers]:
-        """With axes of fewer bins too; then each column's axis for pairs, and that for triples."""
-        numeric = self.is_numeric[columns]
-        fine = self.sample.select(columns[numeric].tolist())
+    def coarsened(self, axes: Integers) -> tuple[Self, Integers, Integers]:
+        """With axes of fewer bins too; then which stands for each given one in pairs; in triples."""
+        numeric = self.is_numeric[axes]
+        fine = self.sample.select(axes[numeric].tolist())
         even = fine.coarsened(lambda counts: even_ends(counts.sum(axis=1), _PAIR_BINS))
-        scorer = TableScorer(
-            self.sample.beside(even, fine.coarsened(class_ends)), self.rows, self._n_jobs
-        )
+        sample = self.sample.beside(even, fine.coarsened(class_ends))
         added = len(self.sample.axes) + np.cumsum(numeric) - 1
-        for_triples = np.where(numeric, added + numeric.sum(), columns)
-        return scorer, np.where(numeric, added, columns), for_triples
+        for_pairs = np.where(numeric, added, axes)
+        for_triples = np.where(numeric, added + numeric.sum(), axes)
+        return type(self)(sample, self.holdout, self.rows), for_pairs, for_triples
+
+    @cached_property
+    def _siblings(self) -> tuple[Siblings, Floats]:
+        """The siblings, and their likeness along each axis, which is 1 at NO_AXIS."""
+        assert self.holdout.groups is not None
+        siblings = Siblings.of(self.holdout.groups)
+        likeness = map(siblings.likeness, self.sample.levels, self.is_numeric)
+        return siblings, np.array([*likeness, 1.0])
+
+    def _without_each_row(self, grid: Grid, counts: Floats) -> _Split:
+        labels, left_out, rows = self.sample.labels, self.holdout.left_out, self.rows
+        typical = np.bincount(labels.codes, labels.weights * left_out) / self.class_weight
+        levels = self.sample.levels
+        if len(rows) < len(left_out):
+            levels = levels.take(rows, axis=1)
+        margins = Margins.of(grid, counts, self.is_numeric)
+        everywhere = slice(None)
+        return _Split(None, margins, typical, everywhere, levels, labels.codes[rows], left_out[rows])
+
+    def _without_fold(self, fold: int, grid: Grid, counts: Floats) -> _Split:
+        held = self.sample.rows(np.flatnonzero(self.holdout.folds == fold))
+        rest = np.maximum(counts - grid.tallied(held.levels, held.labels), 0)
+        margins = Margins.of(grid, rest, self.is_numeric)
+        np.maximum(margins.class_weight, _LEAST_CLASS_WEIGHT, out=margins.class_weight)
+        places = np.flatnonzero(self.holdout.folds[self.rows] == fold)
+        wanted = self.sample.rows(self.rows[places])
+        rows = wanted.levels, wanted.labels.codes, np.zeros(len(places))
+        return _Split(held, margins, np.zeros(len(self.class_weight)), places, *rows)
 
     def _in_pieces(self, job: Callable[[slice], Array], tables: Integers) -> Iterator[Array]:
         work = np.cumsum(10 * self.cells(tables) + len(self.sample.labels.codes)) // _PIECE
         ends = [*np.flatnonzero(np.diff(work)) + 1, len(tables)]
         pieces = [slice(first, stop) for first, stop in zip([0, *ends], ends, strict=False)]
-        return in_threads(job, pieces, self._n_jobs if len(pieces) >= _WORTH_THREADS else 1)
+        return in_threads(job, pieces, self.holdout.n_jobs if len(pieces) >= _WORTH_THREADS else 1)

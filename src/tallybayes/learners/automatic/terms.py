@@ -52,24 +52,25 @@ class ScaledTerms(GroupTerms):
     n_terms = 1
 
     def left_out_evidence(self, rows: Integers) -> Floats:
-        """A family has no formula for leaving one row out, but the tallies of folds add."""
-        family, columns = self.group.family, self.group.columns
-        table, labels = self.holdout.sample.table, self.holdout.sample.labels()
-        folds = self.holdout.folds
-        members = [np.flatnonzero(folds == fold) for fold in range(folds.max() + 1)]
-        tallies = [
-            family.tally(table.rows(own), columns, labels_at(labels, own)) for own in members
-        ]
-        evidence = np.zeros((len(rows), len(labels.classes)))
-        for fold in np.unique(folds[rows]):
-            held = folds[rows] == fold
-            rest = add_up(tallies[:fold] + tallies[fold + 1 :])
-            scores = evidence[held]
-            for term in family.estimate(rest, columns, Settings().alpha):
-                term.add_evidence(table.rows(rows[held]), scores)
-            evidence[held] = np.maximum(scores, -1e300)
-        evidence -= evidence.max(axis=1, keepdims=True)
-        return np.maximum(evidence, -_MOST_EVIDENCE)[None]
+        return cross_validated(self.group, self.holdout, rows)[None]
 
     def weighted(self, weights: Floats, biases: Floats) -> Scaled:
         return Scaled(self.group.family, float(weights[0]))
+
+
+def cross_validated(group: Group, holdout: Holdout, rows: Integers) -> Floats:
+    """[rows, classes]: the group's evidence, each fold being scored by the others' tallies."""
+    family, columns, folds = group.family, group.columns, holdout.folds
+    table, labels = holdout.sample.table, holdout.sample.labels()
+    members = [np.flatnonzero(folds == fold) for fold in range(folds.max() + 1)]
+    tallies = [family.tally(table.rows(own), columns, labels_at(labels, own)) for own in members]
+    evidence = np.zeros((len(rows), len(labels.classes)))
+    for fold in np.unique(folds[rows]):
+        is_held = folds[rows] == fold
+        rest = add_up(tallies[:fold] + tallies[fold + 1 :])
+        scores = evidence[is_held]
+        for term in family.estimate(rest, columns, Settings().alpha):
+            term.add_evidence(table.rows(rows[is_held]), scores)
+        evidence[is_held] = np.maximum(scores, -1e300)
+    evidence -= evidence.max(axis=1, keepdims=True)
+    return np.maximum(evidence, -_MOST_EVIDENCE)

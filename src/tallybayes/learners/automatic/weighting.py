@@ -64,9 +64,7 @@ class Weighting:
 
     def add_scores(self, scores: Array) -> None:
         """New terms of any scale, as [terms, rows, classes], each with a ridge to suit its own."""
-        rows = np.arange(len(self._classes))
-        for own in scores:
-            evidence = own[rows, self._others] - own[rows, self._classes]
+        for evidence in map(self.against_own_class, scores):
             size = np.average(np.mean(evidence**2, axis=0, dtype=float), weights=self._row_weights)
             # The negative penalty leaves the term some weight where the rows say nothing.
             self.add(
@@ -74,6 +72,11 @@ class Weighting:
                 np.full(1, -_LEAST_RIDGE / len(scores) ** 2),
                 _LEAST_RIDGE + _SCALED_RIDGE * size,
             )
+
+    def against_own_class(self, scores: Array) -> Array:
+        """Scores of [rows, classes], as evidence is held."""
+        rows = np.arange(len(self._classes))
+        return scores[rows, self._others] - scores[rows, self._classes]
 
     def errors(self, label: int) -> Floats:
         """For each row: whether it is of this class, less its probability, times its weight."""

@@ -1,0 +1,102 @@
+"""The columns of AutoBayes's two discriminants, and their evidence on rows that are left out."""
+
+from dataclasses import replace
+from math import isqrt
+
+import numpy as np
+
+from tallybayes._types import Floats, Integers, Names
+from tallybayes.columns import Labels, compact
+from tallybayes.families.structured.discriminants import SOFTNESS, TITLES, Discriminants, Normals
+from tallybayes.learners.automatic.holdout import Holdout, labels_at
+from tallybayes.learners.automatic.terms import cross_validated
+from tallybayes.models.plan import Group
+from tallybayes.tallies.products import ProductSums
+
+_MOST_PRODUCTS = 2**16  # classes times columns squared: the tally's size, and the work for a row
+_CELLS_AT_A_TIME = 2**15
+
+
+def most_columns(n_classes: int) -> int:
+    return isqrt(_MOST_PRODUCTS // n_classes)
+
+
+def unweighted_discriminants(holdout: Holdout, columns: Names) -> Group | None:
+    """Over those of the columns that vary, if at least two do."""
+    if len(columns) < 2:
+        return None
+    numbers, weights = holdout.sample.table.floats(columns), holdout.labels.weights
+    is_present = ~np.isnan(numbers)
+    weight = np.einsum("r,rj->j", weights, is_present)
+    centre = np.einsum("r,rj->j", weights, np.where(is_present, numbers, 0)) / weight
+    gaps = np.where(is_present, numbers - centre, 0)
+    spread = np.sqrt(np.einsum("r,rj,rj->j", weights, gaps, gaps) / weight)
+    kept = np.flatnonzero(spread > 0)
+    if len(kept) < 2:
+        return None
+    family = Discriminants(centre[kept], 1 / spread[kept], np.ones(len(TITLES)), holdout.unit)
+    return Group(family, compact([columns[at] for at in kept]))
+
+
+def left_out_evidence(group: Group, holdout: Holdout, rows: Integers) -> Floats:
+    """[2, rows, classes]: that of the linear term, and of the quadratic one."""
+    family = group.family
+    assert isinstance(family, Discriminants)
+    if holdout.is_grouped:
+        alone = (replace(family, weights=weights) for weights in np.eye(len(TITLES)))
+        return np.array([cross_validated(Group(f, group.columns), holdout, rows) for f in alone])
+
+    numbers = family.standardised(holdout.sample.table, group.columns)
+    tally = ProductSums.of(numbers, holdout.labels)
+    left_out = labels_at(holdout.labels._replace(weights=holdout.left_out), rows)
+    evidence = np.empty((len(TITLES), len(rows), len(tally.weight)))
+    step = 1 + _CELLS_AT_A_TIME // len(group.columns)
+    for which in range(len(TITLES)):
+        normals = Normals.of(tally, 1.0, is_quadratic=bool(which))
+        for begin in range(0, len(rows), step):
+            some = slice(begin, begin + step)
+            evidence[which, some] = _without_each_row(
+                normals, tally.weight, numbers[rows[some]], labels_at(left_out, some)
+            )
+    return evidence
+
+
+def _without_each_row(
+    normals: Normals, class_weight: Floats, numbers: Floats, left_out: Labels
+) -> Floats:
+    """[rows, classes]. A row takes a matrix of rank one from each covariance (Sherman-Morrison).
+
+    Without a weight w of it, a row's gap u from its class's mean grows by f = n / (n - w), and its
+    class's scatter loses w f u u'. The ridge and the pooled share stay as they are.
+    """
+    classes, weights = left_out.codes, left_out.weights
+    remaining = class_weight[classes] - weights
+    is_alone = remaining <= 1e-9 * weights  # Nothing is left of its class to score it by.
+    growth = class_weight[classes] / np.where(is_alone, np.inf, remaining)
+    own_gaps = numbers - normals.mean[classes]
+    covariance_weight = normals.own_share * class_weight + normals.pooled_share * class_weight.sum()
+
+    densities = np.empty((len(class_weight), len(numbers)))
+    for label, weight in enumerate(covariance_weight):
+        if label < len(normals.variance):  # Otherwise it shares the last one's covariance.
+            whitening = normals.rotation[label] / np.sqrt(normals.variance[label])
+            log_determinant = np.log(normals.variance[label]).sum()
+            u, means = own_gaps @ whitening, normals.mean @ whitening
+            uu = np.vecdot(u, u)
+        is_own = classes == label
+        shifts = means - means[label]  # The gap v from this class's mean is u plus a shift.
+        along = np.vecdot(u, shifts[classes])
+        uv = np.where(is_own, growth * uu, uu + along)
+        vv = np.where(is_own, growth**2 * uu, uu + 2 * along + np.vecdot(shifts, shifts)[classes])
+
+        own_share = normals.own_share * is_own
+        lost = weights * growth * (own_share + normals.pooled_share) / weight
+        determinant_ratio = np.maximum(1 - lost * uu, 1e-12)
+        weight_ratio = 1 - own_share * weights / weight
+        distance = weight_ratio * (vv + lost * uv**2 / determinant_ratio)
+        volume = log_determinant + np.log(determinant_ratio) - u.shape[1] * np.log(weight_ratio)
+        densities[label] = -(volume + distance) / 2
+
+    evidence = -SOFTNESS * np.log1p((densities.max(axis=0) - densities) / SOFTNESS)
+    evidence[:, is_alone] = 0
+    return evidence.T

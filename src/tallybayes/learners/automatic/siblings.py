@@ -1,0 +1,43 @@
+"""How alike the rows of a group are, such as the months of one customer."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from tallybayes._types import Array, Floats, Integers
+
+
+@dataclass(frozen=True)
+class Siblings:
+    """Pairs of rows that are in one group: each row, and the next of its group."""
+
+    first: Integers
+    second: Integers
+    others: float  # how many other rows a row's group has, on average
+
+    @classmethod
+    def of(cls, groups: Integers) -> Self:
+        """`groups` numbers each row's group from 0."""
+        order = np.argsort(groups, kind="stable")
+        is_pair = groups[order[:-1]] == groups[order[1:]]
+        others = float(np.bincount(groups)[groups].mean()) - 1
+        return cls(order[:-1][is_pair], order[1:][is_pair], others)
+
+    def likeness(self, levels: Array, is_ordered: bool = False) -> float:
+        """From 0, if siblings' levels are as alike as strangers' are, to 1 if they are the same.
+
+        It is their correlation if the levels are ordered, and otherwise Cohen's kappa.
+        """
+        if is_ordered:
+            gaps = (levels[self.first] - levels[self.second]).astype(float)
+            of_siblings, of_strangers = np.mean(gaps**2), 2 * levels.var()
+        else:
+            shares = np.bincount(levels) / len(levels)
+            of_siblings = np.mean(levels[self.first] != levels[self.second])
+            of_strangers = 1 - np.sum(shares**2)
+        return max(0.0, float(1 - of_siblings / of_strangers)) if of_strangers > 0 else 0.0
+
+    def design_effect(self, labels: Integers, likeness: Floats) -> Floats:
+        """How many rows are worth one independent row, for features of this likeness (Moulton)."""
+        return 1 + self.others * self.likeness(labels) * likeness

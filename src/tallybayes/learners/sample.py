@@ -111,4 +111,6 @@ class LevelSample:
                 moves = np.append(0, 1 + np.searchsorted(ends, np.arange(len(fine) + 1)))
                 levels[axis] = moves[levels[axis]]
                 sizes[axis], cuts[axis] = len(ends) + 2, fine[ends]
-        return type(self)(Axes.of(self.axes.columns, cuts, self.axes.parts), levels, sizes, self.labels)
+        return type(self)(
+            Axes.of(self.axes.columns, cuts, self.axes.parts), levels, sizes, self.labels
+        )

@@ -13,17 +13,17 @@ from tallybayes.families import IGNORE
 from tallybayes.families.base import Family
 from tallybayes.families.binned import Binned
 from tallybayes.families.categorical import Categorical
+from tallybayes.families.date import Date
 from tallybayes.families.estimation.cuts import FINE_BINS, fine_cuts
 from tallybayes.families.structured.crossed import Crossed
+from tallybayes.families.structured.discriminants import Discriminants
 from tallybayes.families.structured.scaled import Scaled
 from tallybayes.families.structured.weighted_text import WeightedText
-from tallybayes.families.date import Date
-from tallybayes.families.structured.discriminants import Discriminants
-from tallybayes.schema.date_parts import DATE_PARTS
 from tallybayes.families.text import Text
 from tallybayes.learners.sample import SPARSE_WIDTH, LevelSample
 from tallybayes.models.plan import Group, Plan
 from tallybayes.schema.axes import Axes
+from tallybayes.schema.date_parts import DATE_PARTS
 from tallybayes.tallies.grid import sizes_of
 
 

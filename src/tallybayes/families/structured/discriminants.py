@@ -72,9 +72,10 @@ class Discriminants(Family[ProductSums], tag="discriminants"):
         return ProductSums.of(self.standardised(block, columns), labels)
 
     def estimate(self, tally: ProductSums, columns: Names, alpha: float) -> list[Term]:
-        return [self.term(tally, columns, which) for which in np.flatnonzero(self.weights)]
+        weighted = np.flatnonzero(self.weights).tolist()
+        return [self._term(tally, columns, which) for which in weighted]
 
-    def term(self, tally: ProductSums, columns: Names, which: int) -> QuadraticForm:
+    def _term(self, tally: ProductSums, columns: Names, which: int) -> QuadraticForm:
         """The linear term at 0, and the quadratic one at 1."""
         normals = Normals.of(tally, self.unit, is_quadratic=bool(which))
         mean = (normals.mean[:, None, :] @ normals.rotation)[:, 0]

@@ -31,7 +31,7 @@ def unweighted_discriminants(holdout: Holdout, columns: Names) -> Group | None:
     centre = np.einsum("r,rj->j", weights, np.where(is_present, numbers, 0)) / weight
     gaps = np.where(is_present, numbers - centre, 0)
     spread = np.sqrt(np.einsum("r,rj,rj->j", weights, gaps, gaps) / weight)
-    kept = np.flatnonzero(spread > 0)
+    kept = np.flatnonzero(spread > 0).tolist()
     if len(kept) < 2:
         return None
     family = Discriminants(centre[kept], 1 / spread[kept], np.ones(len(TITLES)), holdout.unit)

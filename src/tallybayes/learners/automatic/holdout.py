@@ -76,7 +76,7 @@ def _group_numbers(sample: Batch) -> Integers | None:
         return None
     if len(distinct) == 1:
         warn(
-            "All rows are in one group, so AutoBayes leaves out single rows instead. "
+            "all rows are in one group, so AutoBayes leaves out single rows instead. "
             "Check that the groups are the right column."
         )
         return None

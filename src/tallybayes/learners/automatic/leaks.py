@@ -1,6 +1,8 @@
 """What lets a left-out row be foretold as no new row could be: its number, siblings or copies."""
 
+import re
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -16,11 +18,16 @@ from tallybayes.schema.axes import CATEGORIES
 from tallybayes.schema.identifiers import numbers_the_rows
 
 _LEAST_GROUPS = 50  # Fewer values are taken for categories.
-_LEAST_SHARE_WITH_SIBLINGS = 1 / 3  # as pairs of siblings for each row
+_MOST_GROUPS = 0.6  # as a share of the rows
 _MOST_SIBLINGS = 200
 _LEAST_LABEL_LIKENESS = 0.1
-_LEAST_COLUMN_LIKENESS = 0.8
+_MOST_UNLIKENESS = 0.2  # of siblings in a column, as a share of that of other rows
 _MOST_SUSPECTS, _MOST_COMPARED = 20, 100  # columns
+_GROUP_NAME = re.compile(
+    r"(account|client|customer|employee|household|member|patient|person|student|subject|user)"
+    r"[\W_]?(id|key|no|number)?$",
+    re.IGNORECASE,
+)
 
 
 def without_row_numbers(families: Any, table: Table, n_rows: int) -> Any:
@@ -41,29 +48,20 @@ def without_row_numbers(families: Any, table: Table, n_rows: int) -> Any:
         return families
     for name in found:
         warn(
-            f"Column {name!r} merely numbers the rows, as an ID does, and is left out. "
+            f"column {name!r} looks like an ID that merely numbers the rows, and is left out. "
             "To use it, give it a family, such as 'binned'."
         )
     return {**given, **dict.fromkeys(found, IGNORE)}
 
 
 def warn_of_groups(sample: LevelSample, holdout: Holdout) -> None:
-    """Warn of a column with many small groups of rows, alike in their class and other columns."""
-    suspects = []
-    for name, groups in _possible_groups(sample, holdout.sample.table):
-        siblings = Siblings.of(groups)
-        if siblings.others > _MOST_SIBLINGS:
-            continue
-        by_chance = 4 / np.sqrt(len(siblings.first))
-        if siblings.likeness(sample.labels.codes) > max(_LEAST_LABEL_LIKENESS, by_chance):
-            suspects.append((name, siblings))
-    for name, siblings in suspects[:_MOST_SUSPECTS]:
-        if _share_other_columns(siblings, sample, name):
+    """Warn of a column that makes many small groups of rows, which are alike."""
+    for name, groups in islice(_possible_groups(sample, holdout.sample.table), _MOST_SUSPECTS):
+        if _looks_like_groups(name, groups, sample):
             warn(
-                f"Column {name!r} looks like a group: rows that share its value are alike in "
-                "their class and in other columns, as the rows of one customer are. AutoBayes "
-                "will be overconfident on new groups. Name the column that tells the groups "
-                f"apart, as in groups={name!r} or --group {name}."
+                f"column {name!r} looks like a group: rows that share its value are alike, as one "
+                "customer's are, so AutoBayes will be overconfident on new groups. Name the "
+                "column that tells the groups apart, with groups= or --group."
             )
             return
 
@@ -76,7 +74,7 @@ def warn_of_copies(sample: LevelSample, holdout: Holdout) -> None:
     has_fine_numbers = sample.axes.n_cuts.max() >= _LEAST_GROUPS
     if copies >= 1 and (has_fine_numbers or log_possible_rows > np.log(100 * weights.sum())):
         warn(
-            "Whole-number weights count as copies of a row, and copies make AutoBayes "
+            "whole-number weights count as copies of a row, and copies make AutoBayes "
             "overconfident. If the weights say how much each row matters, divide them by their "
             "mean, so that they are fractions."
         )
@@ -85,7 +83,7 @@ def warn_of_copies(sample: LevelSample, holdout: Holdout) -> None:
 def _possible_groups(sample: LevelSample, table: Table) -> Iterator[tuple[Name, Integers]]:
     """The columns with many values, that mostly repeat; categories first. Each has its groups."""
     axes, n_rows = sample.axes, table.n_rows
-    most_groups = n_rows * (1 - _LEAST_SHARE_WITH_SIBLINGS)
+    most_groups = n_rows * _MOST_GROUPS
     varied = np.flatnonzero(sample.sizes[:-1] > _LEAST_GROUPS)
     for axis in sorted(varied, key=lambda axis: axes.n_cuts[axis] != CATEGORIES):
         name, levels = axes.columns[axis], sample.levels[axis]
@@ -99,11 +97,25 @@ def _possible_groups(sample: LevelSample, table: Table) -> Iterator[tuple[Name, 
             yield name, groups
 
 
-def _share_other_columns(siblings: Siblings, sample: LevelSample, name: Name) -> bool:
-    """Whether siblings are nearly the same in a third of the other columns."""
-    axes = sample.axes
+def _looks_like_groups(name: Name, groups: Integers, sample: LevelSample) -> bool:
+    """Whether siblings are alike in class, and also nearly the same in many other columns.
+
+    A category may foretell the class too, but not the other columns. A measurement may foretell
+    both, but then the rows of the next value are as alike as siblings are.
+    """
+    siblings = Siblings.of(groups)
+    by_chance = 4 / np.sqrt(len(siblings.first))
+    in_class = siblings.likeness(sample.labels.codes)
+    if siblings.others > _MOST_SIBLINGS or in_class < max(_LEAST_LABEL_LIKENESS, by_chance):
+        return False
+    if _GROUP_NAME.search(str(name)):
+        return True
+    axes, neighbours = sample.axes, siblings.shifted(groups)
     others = [a for a in range(len(axes)) if axes.columns[a] != name and sample.sizes[a] > 2]
     others = others[:: 1 + len(others) // _MOST_COMPARED]
-    likeness = [siblings.likeness(sample.levels[a], axes.n_cuts[a] != CATEGORIES) for a in others]
-    n_alike = np.count_nonzero(np.array(likeness) > _LEAST_COLUMN_LIKENESS)
-    return bool(n_alike >= max(1, len(others) / 3))
+    n_alike = 0
+    for axis in others:
+        along = sample.levels[axis], axes.n_cuts[axis] != CATEGORIES
+        unlike, unlike_neighbours = 1 - siblings.likeness(*along), 1 - neighbours.likeness(*along)
+        n_alike += unlike < _MOST_UNLIKENESS * unlike_neighbours
+    return n_alike >= max(2, len(others) / 3)

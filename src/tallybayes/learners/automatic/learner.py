@@ -10,18 +10,18 @@ import numpy as np
 from tallybayes._types import Array, Floats, Integers, Name
 from tallybayes.engine import Source
 from tallybayes.families.base import Family
+from tallybayes.families.date import Date
 from tallybayes.families.structured.weighted_tables import WeightedTables
 from tallybayes.families.text import Text
 from tallybayes.learners.automatic.holdout import Holdout, labels_at
+from tallybayes.learners.automatic.leaks import warn_of_copies, warn_of_groups, without_row_numbers
+from tallybayes.learners.automatic.left_out import TableScorer
 from tallybayes.learners.automatic.tables import fit_tables, most_terms
 from tallybayes.learners.automatic.terms import GroupTerms, ScaledTerms
 from tallybayes.learners.automatic.text import TextTerms
 from tallybayes.learners.automatic.weighting import Weighting
 from tallybayes.learners.naive import Learner
-from tallybayes.learners.automatic.left_out import TableScorer
 from tallybayes.learners.sample import LevelSample, draw_sample
-from tallybayes.families.date import Date
-from tallybayes.learners.automatic.leaks import warn_of_copies, warn_of_groups, without_row_numbers
 from tallybayes.learners.survey import Survey
 from tallybayes.models.model import Model
 from tallybayes.models.plan import Group, Plan

@@ -121,7 +121,7 @@ class TableScorer:
         return self.sample.sizes[tables].prod(axis=1) * len(self.class_weight)
 
     def coarsened(self, axes: Integers) -> tuple[Self, Integers, Integers]:
-        """With axes of fewer bins too; then which stands for each given one in pairs; in triples."""
+        """A scorer that also has these axes in fewer bins; its axes for pairs; and for triples."""
         numeric = self.is_numeric[axes]
         fine = self.sample.select(axes[numeric].tolist())
         even = fine.coarsened(lambda counts: even_ends(counts.sum(axis=1), _PAIR_BINS))
@@ -147,7 +147,9 @@ class TableScorer:
             levels = levels.take(rows, axis=1)
         margins = Margins.of(grid, counts, self.is_numeric)
         everywhere = slice(None)
-        return _Split(None, margins, typical, everywhere, levels, labels.codes[rows], left_out[rows])
+        return _Split(
+            None, margins, typical, everywhere, levels, labels.codes[rows], left_out[rows]
+        )
 
     def _without_fold(self, fold: int, grid: Grid, counts: Floats) -> _Split:
         held = self.sample.rows(np.flatnonzero(self.holdout.folds == fold))

@@ -1,6 +1,6 @@
 """How alike the rows of a group are, such as the months of one customer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -10,7 +10,7 @@ from tallybayes._types import Array, Floats, Integers
 
 @dataclass(frozen=True)
 class Siblings:
-    """Pairs of rows that are in one group: each row, and the next of its group."""
+    """Pairs of rows that are in one group: each row, and a random other."""
 
     first: Integers
     second: Integers
@@ -19,10 +19,17 @@ class Siblings:
     @classmethod
     def of(cls, groups: Integers) -> Self:
         """`groups` numbers each row's group from 0."""
-        order = np.argsort(groups, kind="stable")
+        order = np.random.default_rng(0).permutation(len(groups))
+        order = order[np.argsort(groups[order], kind="stable")]
         is_pair = groups[order[:-1]] == groups[order[1:]]
         others = float(np.bincount(groups)[groups].mean()) - 1
         return cls(order[:-1][is_pair], order[1:][is_pair], others)
+
+    def shifted(self, groups: Integers) -> Self:
+        """With each pair's second row replaced by one from the group of the next number."""
+        row_of = np.zeros(groups.max() + 2, np.int64)
+        row_of[groups] = np.arange(len(groups))
+        return replace(self, second=row_of[groups[self.first] + 1])
 
     def likeness(self, levels: Array, is_ordered: bool = False) -> float:
         """From 0, if siblings' levels are as alike as strangers' are, to 1 if they are the same.

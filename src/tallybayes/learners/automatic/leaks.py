@@ -9,7 +9,8 @@ import numpy as np
 
 from tallybayes._types import Integers, Name
 from tallybayes._warn import warn
-from tallybayes.columns import Kind, Table
+from tallybayes.columns import Batch, Kind, Table
+from tallybayes.columns.column import Column
 from tallybayes.families import IGNORE, as_family
 from tallybayes.learners.automatic.holdout import Holdout
 from tallybayes.learners.automatic.siblings import Siblings
@@ -30,28 +31,29 @@ _GROUP_NAME = re.compile(
 )
 
 
-def without_row_numbers(families: Any, table: Table, n_rows: int) -> Any:
-    """`families`, also ignoring each column that numbers the rows, unless no other would be left.
+def without_identifiers(families: Any, sample: Batch, n_rows: int) -> Any:
+    """`families`, also ignoring each column that numbers the rows or that holds their groups.
 
-    The table is a sample of `n_rows` rows.
+    They stay if no other column would be left. The sample was drawn from `n_rows` rows.
     """
+    table = sample.table
     if isinstance(table.names, range) or not (families is None or isinstance(families, Mapping)):
         return families
     given = families or {}
-    free = [name for name in table.names if name not in given]
-    found = [name for name in free if numbers_the_rows(name, table.column(name), n_rows)]
-    if not found:
+    free = {name: table.column(name) for name in table.names if name not in given}
+    of_groups = [name for name, column in free.items() if _is_same(column, sample.groups)]
+    of_rows = [name for name, column in free.items() if numbers_the_rows(name, column, n_rows)]
+    ignored = dict.fromkeys([*of_groups, *of_rows], IGNORE)
+    others = (column for name, column in free.items() if name not in ignored)
+    has_others = any(map(as_family, given.values())) or any(map(_has_values, others))
+    if not ignored or not has_others:
         return families
-    others = (name for name in free if name not in found)
-    has_others = any(table.column(name).kind() is not Kind.EMPTY for name in others)
-    if not has_others and not any(map(as_family, given.values())):
-        return families
-    for name in found:
+    for name in of_rows:
         warn(
             f"column {name!r} looks like an ID that merely numbers the rows, and is left out. "
             "To use it, give it a family, such as 'binned'."
         )
-    return {**given, **dict.fromkeys(found, IGNORE)}
+    return {**given, **ignored}
 
 
 def warn_of_groups(sample: LevelSample, holdout: Holdout) -> None:
@@ -78,6 +80,17 @@ def warn_of_copies(sample: LevelSample, holdout: Holdout) -> None:
             "overconfident. If the weights say how much each row matters, divide them by their "
             "mean, so that they are fractions."
         )
+
+
+def _is_same(column: Column, groups: Column | None) -> bool:
+    if groups is None:
+        return False
+    first_then_all = slice(_LEAST_GROUPS), slice(None)
+    return all(column.rows(rows).values() == groups.rows(rows).values() for rows in first_then_all)
+
+
+def _has_values(column: Column) -> bool:
+    return column.kind() is not Kind.EMPTY
 
 
 def _possible_groups(sample: LevelSample, table: Table) -> Iterator[tuple[Name, Integers]]:
@@ -118,4 +131,4 @@ def _looks_like_groups(name: Name, groups: Integers, sample: LevelSample) -> boo
         along = sample.levels[axis], axes.n_cuts[axis] != CATEGORIES
         unlike, unlike_neighbours = 1 - siblings.likeness(*along), 1 - neighbours.likeness(*along)
         n_alike += unlike < _MOST_UNLIKENESS * unlike_neighbours
-    return n_alike >= max(2, len(others) / 3)
+    return n_alike == len(others) == 2 or n_alike >= max(3, len(others) / 3)

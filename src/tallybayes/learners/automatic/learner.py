@@ -14,7 +14,7 @@ from tallybayes.families.date import Date
 from tallybayes.families.structured.weighted_tables import WeightedTables
 from tallybayes.families.text import Text
 from tallybayes.learners.automatic.holdout import Holdout, labels_at
-from tallybayes.learners.automatic.leaks import warn_of_copies, warn_of_groups, without_row_numbers
+from tallybayes.learners.automatic.leaks import warn_of_copies, warn_of_groups, without_identifiers
 from tallybayes.learners.automatic.left_out import TableScorer
 from tallybayes.learners.automatic.tables import fit_tables, most_terms
 from tallybayes.learners.automatic.terms import GroupTerms, ScaledTerms
@@ -61,7 +61,7 @@ class AutoLearner(Learner):
 
     def plan(self, source: Source) -> Plan:
         drawn = draw_sample(source, self.families, self.seed)
-        families = without_row_numbers(self.families, drawn.table, source.n_rows)
+        families = without_identifiers(self.families, drawn, source.n_rows)
         survey = Survey.of(drawn, families, dates=Date.name)
         holdout = Holdout.of(survey.sample, self.seed, self.n_jobs)
         sample = survey.finely(survey.columns) if survey.columns else None

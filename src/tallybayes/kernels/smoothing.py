@@ -52,8 +52,19 @@ def fill_ratios(margins: Any, grid: Any, counts: Any, widths: Floats, out: OutFl
                     out[table.start + cell, label] = ratio / total
 
 
-def fill_fits(margins: Any, grid: Any, counts: Any, widths: Floats, fits: OutFloats2) -> None:
-    """[tables, 2]: the sums over the rows, each left out, of log(p / q) and log p for its class."""
+def fill_fits(
+    margins: Any,
+    grid: Any,
+    counts: Any,
+    widths: Floats,
+    scored: Floats2,
+    left_out: Floats,
+    fits: OutFloats2,
+) -> None:
+    """[tables, 2]: the sums of log(p / q) and of log p, for each row's class, over some rows.
+
+    `scored` counts those rows. Each is scored with its class's `left_out` taken from `counts`.
+    """
     table: _Smoothed = _Smoothed(margins, grid, counts)
     with cython.nogil:
         for at in range(len(widths)):
@@ -62,10 +73,10 @@ def fill_fits(margins: Any, grid: Any, counts: Any, widths: Floats, fits: OutFlo
             simple_likelihood: float = 0.0
             for cell in range(table.n_cells):
                 for label in range(table.n_classes):
-                    count = table.counts[table.start + cell, label]
+                    count = scored[table.start + cell, label]
                     if count <= 0:
                         continue
-                    weight: float = min(count, 1.0)
+                    weight: float = min(count, left_out[label])
                     left = table.without(cell, label, weight)
                     total = table.joint_totals[cell] - weight + table.strength
                     likelihood += count * log((left.count + table.strength * left.q) / total)

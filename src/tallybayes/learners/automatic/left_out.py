@@ -6,10 +6,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from tallybayes._types import Array, Floats, Integers
+from tallybayes._types import Array, Float32s, Floats, Integers
 from tallybayes.engine import in_threads
 from tallybayes.families.estimation.cuts import class_ends, even_ends
-from tallybayes.families.estimation.smoothing import Margins, Singles, fill_fits, fill_left_out
+from tallybayes.families.estimation.smoothing import Margins, fill_fits, fill_left_out
 from tallybayes.learners.automatic.holdout import Holdout
 from tallybayes.learners.automatic.siblings import Siblings
 from tallybayes.learners.sample import LevelSample
@@ -82,7 +82,7 @@ class TableScorer:
                     chosen = np.flatnonzero(has_bins | (at == 0))
                     found, same = np.empty((len(chosen), 2)), np.full(len(chosen), float(width))
                     part = grid.part(chosen)
-                    fill_fits(split.margins, part, learnt, held, split.class_left_out, same, found)
+                    fill_fits(split.margins, part, learnt, same, held, split.class_left_out, found)
                     fits[at, chosen] += found
             return fits
 
@@ -92,10 +92,10 @@ class TableScorer:
         gains, likelihoods = fits[best, np.arange(len(best))].T
         return ScoredTables(tables, np.array(widths, float)[best], gains, likelihoods)
 
-    def evidence(self, tables: Integers, widths: Floats) -> Iterator[Singles]:
+    def evidence(self, tables: Integers, widths: Floats) -> Iterator[Float32s]:
         """For each table, as a `Weighting` holds it."""
 
-        def of_piece(piece: slice) -> Singles:
+        def of_piece(piece: slice) -> Float32s:
             grid, total = self.sample.count(tables[piece])
             shape = len(grid.tables), len(self.class_weight) - 1
             evidence = np.empty((*shape, len(self.rows)), np.float32)

@@ -47,7 +47,7 @@ class Weighting:
 
     @property
     def weights(self) -> Floats:
-        """Of the terms, in the order of their adding."""
+        """The weight of each term, in the order in which they were added."""
         return self._weights[self._n_biases :]
 
     @property
@@ -85,7 +85,7 @@ class Weighting:
         return self._row_weights * np.where(self._classes == label, rivals.sum(axis=0), -given)
 
     def fit(self, roughly: bool = False) -> None:
-        """From the present weights. Roughly is enough if more terms are to come."""
+        """Improve on the present weights. Roughly is enough if more terms are to come."""
         is_bias = np.arange(len(self._weights)) < self._n_biases
         loss, rivals = self._loss(self._weights)
         for _ in range(_MOST_STEPS):
@@ -107,7 +107,7 @@ class Weighting:
                 break
 
     def _loss(self, weights: Floats) -> tuple[float, Floats]:
-        """And the probability of each row's other classes."""
+        """The penalised log-loss, and p(class) as [other classes, rows]."""
         scores = self._offsets.copy()
         add_scores(self._evidence, weights, scores)
         best = scores.max(axis=0, initial=0)
@@ -119,13 +119,12 @@ class Weighting:
         return ((best + np.log(totals)) * self._row_weights).sum() + penalty, odds
 
     def _free_terms(self, slopes: Floats, is_bias: Array) -> Integers:
-        """Those that have a weight, and those that most want one."""
+        """The terms that have a weight, and those along which the loss falls most steeply."""
         free = is_bias | (self._weights > 0)
         descents = np.where(free, 0, np.minimum(slopes, 0))
         if (descents < 0).sum() > _MOST_NEW_TERMS:
-            descents[
-                descents > np.partition(descents, _MOST_NEW_TERMS)[_MOST_NEW_TERMS] * (1 - 1e-9)
-            ] = 0
+            least_steep = np.partition(descents, _MOST_NEW_TERMS)[_MOST_NEW_TERMS]
+            descents[descents > least_steep * (1 - 1e-9)] = 0  # Ties stay together.
         return np.flatnonzero(free | (descents < 0))
 
     def _curvature(self, free: Integers, rivals: Floats) -> Floats:

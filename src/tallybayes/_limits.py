@@ -3,6 +3,7 @@
 from tallybayes._errors import TallybayesError
 
 MAX_COLUMNS = 100_000  # of a table; a matrix is bounded by MAX_TALLY_CELLS alone
+MAX_SPARSE_COLUMNS = 100_000_000  # the last index in a LIBSVM file
 MAX_CLASSES = 10_000
 MAX_CATEGORIES = 1_000_000  # in one column
 MAX_TALLY_CELLS = 500_000_000  # in one table of counts: 4 GB

@@ -130,11 +130,7 @@ def unlabelled_data(
 
 
 def _inputs(options: Namespace, cleanup: ExitStack) -> Inputs:
-    decimal = {"point": ".", "comma": ","}.get(options.decimal)
-    reading = ReadOptions(
-        options.encoding, options.separator, decimal, options.header_row, options.sheet
-    )
-    return Inputs(options.data, reading, cleanup)
+    return Inputs(options.data, ReadOptions.of(options), cleanup)
 
 
 def _jobs(options: Namespace, inputs: Inputs) -> int | None:

@@ -10,8 +10,8 @@ from tallybayes.cli import UsageError
 
 MODELS = ("naive", "aode", "tan", "auto")
 _DATA = (
-    "a table (CSV or TSV, also packed; Parquet; JSON Lines; a workbook), a glob of them, "
-    "- for standard input, or "
+    "a table (CSV, TSV, JSON Lines, ARFF, LIBSVM or fastText, also packed; Parquet; a workbook), "
+    "a glob or partitioned folder of them, - for standard input, or "
 )
 
 
@@ -53,7 +53,7 @@ class Parser(argparse.ArgumentParser):
         """DATA with labels, and the options for reading it."""
         folder = "a folder with one subfolder of documents per class"
         self.add_argument("data", nargs="+", metavar="DATA", help=_DATA + folder)
-        self.add_argument("--target", metavar="COL", help="the column that holds the classes")
+        self.add_argument("--target", metavar="COL", help="the column of classes; or say last")
         self.add_argument("--weight", metavar="COL", help="a column of how much each row counts")
         self.set_defaults(group=None, time=None)
         self._add_reading()
@@ -107,11 +107,19 @@ class Parser(argparse.ArgumentParser):
 
     def _add_reading(self) -> None:
         self.add_argument("--jobs", type=_jobs, metavar="N", help="threads (default: all cores)")
-        add = self.add_argument_group("reading (each is found out unless given)").add_argument
+        group = self.add_argument_group("reading (needed only when a message asks for one)")
+        add = group.add_argument
         add("--encoding", type=_encoding, metavar="NAME", help="such as utf-8, gbk or cp1252")
-        add("--separator", type=_separator, metavar="CHAR", help="between cells; tab for a tab")
+        add("--separator", type=_separator, metavar="CHAR", help="between cells; also tab or space")
         add("--decimal", choices=("point", "comma"), help="the decimal mark in 1.234 and 1,234")
-        add("--header-row", type=positive, metavar="N", help="the header's row, counted from 1")
+        header = group.add_mutually_exclusive_group().add_argument
+        header("--header-row", type=positive, metavar="N", help="the header's row, counted from 1")
+        header("--no-header", action="store_true", help="there is none: the columns are 0, 1, 2...")
+        add(
+            "--quote",
+            choices=("double", "backslash", "none"),
+            help='a quotation mark in a quoted cell is "" or \\"; or no cell is quoted',
+        )
         add("--sheet", metavar="NAME", help="the sheet of a workbook")
 
 
@@ -143,7 +151,7 @@ def _encoding(name: str) -> str:
 
 
 def _separator(text: str) -> str:
-    mark = "\t" if text in ("tab", r"\t") else text
+    mark = {"tab": "\t", r"\t": "\t", "space": " "}.get(text, text)
     if len(mark) != 1 or not mark.isascii() or mark in '"\r\n' or mark.isalnum():
         raise argparse.ArgumentTypeError(f"{text!r} is not one sign, such as ';', or 'tab'")
     return mark

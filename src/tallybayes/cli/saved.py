@@ -1,12 +1,11 @@
 """Changing files without harm: no input is overwritten, and no other command's work is lost."""
 
+import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from tallybayes._errors import TallybayesError
 from tallybayes._warn import warn
@@ -14,6 +13,8 @@ from tallybayes.cli.data import labelled_data
 from tallybayes.cli.summary import totals, warn_of_spellings
 from tallybayes.cli.terminal import printable, say
 from tallybayes.engine import Source
+from tallybayes.files.atomic import descriptor_of
+from tallybayes.files.locks import exclusive
 from tallybayes.files.model_columns import with_typed_labels
 from tallybayes.files.model_file import load, save
 from tallybayes.files.readers.names import counted, fold
@@ -54,7 +55,10 @@ def merge(patterns: Sequence[str], output: str) -> None:
                 warn(f"{path} has another alpha, prior or costs; keeping those of {first}")
         _check_usable(model)
         save(model, output)
-    print(f"Merged {counted(1 + len(others), 'model')}. {printable(output)} holds {totals(model)}.")
+    with reporting_beside(output):
+        print(
+            f"Merged {counted(1 + len(others), 'model')}. {printable(output)} holds {totals(model)}."
+        )
 
 
 def _added(model: Model, other: Model) -> Model:
@@ -86,19 +90,16 @@ def check_output(output: str, inputs: Iterable[str]) -> None:
 @contextmanager
 def locked(model_file: str) -> Iterator[None]:
     """Be the only command that changes a model. The system frees the lock of a killed one."""
-    path = Path(model_file).resolve()
-    if not path.is_file():  # No command can be changing it.
+    path = Path(model_file)
+    if (
+        not path.is_file() or descriptor_of(model_file) is not None
+    ):  # No command can be changing it.
         yield
         return
-    lock = FileLock(path.with_name(f".{path.name[:200]}.lock"))
-    try:
-        lock.acquire(timeout=1)
-    except Timeout:
-        say(f"waiting for another command that is changing {model_file}")
-        lock.acquire()
-    except PermissionError:
-        raise TallybayesError(f"cannot write {model_file}. Choose a writable folder.") from None
-    try:
+    with exclusive(path, lambda: say(f"waiting for another command that is changing {model_file}")):
         yield
-    finally:
-        lock.release()
+
+
+def reporting_beside(output: str) -> AbstractContextManager[object]:
+    """While standard output takes the file itself, what is printed goes to standard error."""
+    return redirect_stdout(sys.stderr) if descriptor_of(output) == 1 else nullcontext()

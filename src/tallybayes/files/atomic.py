@@ -1,7 +1,8 @@
 """Writing a file so that a reader, or a crash, finds the old one or the new one, whole."""
 
+import glob
 import os
-import secrets
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,32 +10,87 @@ from pathlib import Path
 from typing import BinaryIO
 
 from tallybayes._errors import TallybayesError
+from tallybayes.files.locks import is_still_at, try_lock
+
+_DESCRIPTOR = re.compile(r"/dev/std(out|err)|/(?:dev|proc/self)/fd/([0-9]+)")
 
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` when the block ends without an error."""
-    target = Path(path).resolve()
-    if target.exists() and not target.is_file() and not target.is_dir():
-        with target.open("wb") as device:  # Renaming onto /dev/null would replace it.
-            yield device
+    """A file that takes the place of `path` when the block ends without an error.
+
+    A pipe, a device or an open descriptor such as /dev/stdout is simply written to.
+    """
+    target, descriptor = Path(path), descriptor_of(path)
+    if descriptor is not None:
+        opened = os.fdopen(os.dup(descriptor), "wb")
+    elif target.exists() and not target.is_file() and not target.is_dir():
+        opened = target.open("wb")
+    else:
+        with _drafting(target) as file:
+            yield file
         return
-    draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
+    with opened:
+        yield opened
+
+
+def descriptor_of(path: str | os.PathLike[str]) -> int | None:
+    """The number of the open file that a name such as /dev/stdout stands for."""
+    found = _DESCRIPTOR.fullmatch(os.fspath(path))
+    if found is None:
+        return None
+    return {"out": 1, "err": 2}.get(found[1]) or int(found[2])
+
+
+@contextmanager
+def _drafting(path: Path) -> Iterator[BinaryIO]:
+    target = path.resolve()
+    prefix = f".{target.name[:100]}."
+    _remove_abandoned_drafts(target.parent, prefix)
     try:
-        with draft.open("xb") as file:
-            with suppress(FileNotFoundError):
+        with _new_draft(target.parent, prefix) as (draft, file):
+            with suppress(FileNotFoundError, PermissionError):
                 shutil.copymode(target, draft)
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+            _close_on_windows(file)
+            draft.replace(target)
     except OSError as error:
-        if error.filename not in (None, str(draft)):
+        if error.filename is not None and not Path(error.filename).name.startswith(prefix):
             raise
         raise TallybayesError(
             f"Cannot write {path}: {error.strerror}. Nothing was changed. "
             "Choose a file in a folder that exists, is writable and has room."
         ) from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+
+
+@contextmanager
+def _new_draft(folder: Path, prefix: str) -> Iterator[tuple[Path, BinaryIO]]:
+    """An empty file, locked to show that its writer lives."""
+    while True:
+        draft = folder / f"{prefix}{os.urandom(4).hex()}.tmp"
+        try:
+            with draft.open("xb") as file:
+                # Until it is locked, another writer may take it for abandoned.
+                if try_lock(file) and is_still_at(file, draft):
+                    yield draft, file
+                    return
+        finally:
+            with suppress(OSError):
+                draft.unlink()
+
+
+def _remove_abandoned_drafts(folder: Path, prefix: str) -> None:
+    """A writer that is killed cannot remove its own."""
+    for draft in folder.glob(f"{glob.escape(prefix)}{'[0-9a-f]' * 8}.tmp"):
+        with suppress(OSError), draft.open("rb") as file:
+            if try_lock(file):
+                _close_on_windows(file)
+                draft.unlink()
+
+
+def _close_on_windows(file: BinaryIO) -> None:
+    """There an open file cannot be renamed or removed. Elsewhere it stays open, for its lock."""
+    if os.name == "nt":
+        file.close()

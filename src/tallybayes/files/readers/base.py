@@ -1,10 +1,12 @@
 """What every file format gives: named columns of cells as typed, a bounded block at a time."""
 
 from abc import ABC, abstractmethod
+from argparse import Namespace
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from pathlib import Path
 from types import MappingProxyType
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 import polars as pl
 
@@ -12,6 +14,14 @@ from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_COLUMNS
 
 Declared = Literal["number", "category", "text", "date"]
+
+# The columns of formats that name none.
+TEXT, LABEL = "text", "label"
+
+_TABLE_SUFFIXES = {
+    *(".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".arff", ".libsvm"),
+    *(".parquet", ".feather", ".xlsx", ".xls", ".ods"),
+}
 
 
 @dataclass(frozen=True)
@@ -23,6 +33,16 @@ class ReadOptions:
     decimal: str | None = None
     header_row: int | None = None
     sheet: str | None = None
+    no_header: bool = False
+    # How a quoted cell holds a quotation mark: "double" or "backslash"; or "none" are quoted.
+    quote: str | None = None
+
+    @classmethod
+    def of(cls, flags: Namespace) -> Self:
+        """The options as the command line has them."""
+        given = {field.name: getattr(flags, field.name) for field in fields(cls)}
+        given["decimal"] = {"point": ".", "comma": ","}.get(flags.decimal)
+        return cls(**given)
 
 
 class Block(NamedTuple):
@@ -46,6 +66,8 @@ class Reader(ABC):
     declared: Mapping[str, Declared] = MappingProxyType({})
     # The column of classes, in a format that has a place for it.
     default_target: str | None = None
+    # Whether the row that was taken for the header looks like data.
+    may_lack_header = False
 
     @abstractmethod
     def blocks(self, columns: Sequence[str], numbers: Collection[str] = ()) -> Iterator[Block]:
@@ -57,6 +79,11 @@ class Reader(ABC):
     @abstractmethod
     def share_read(self) -> float | None:
         """How far the current pass has come, from 0 to 1, if that can be known."""
+
+
+def has_table_suffix(name: str) -> bool:
+    """Whether a file is named as a table, packed or not."""
+    return not _TABLE_SUFFIXES.isdisjoint(Path(name.lower()).suffixes[-2:])
 
 
 def check_width(name: str, columns: int) -> None:

@@ -1,16 +1,57 @@
-"""The header of a sheet or CSV file: where it stands, and which columns it names."""
+"""The top of a sheet or CSV file: where the header stands, what it names, where the rows begin."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 from tallybayes._errors import TallybayesError
 from tallybayes._warn import warn
-from tallybayes.files.readers.base import check_width
+from tallybayes.files.readers.base import Declared, ReadOptions, check_width
 from tallybayes.files.readers.names import listed, match_names, tidy
+from tallybayes.files.readers.type_rows import read_type_rows
 
 HEAD_ROWS = 200
+NO_HEADER = "If it has no header, give --no-header: its columns are then 0, 1, 2 and so on."
 
 Row = Sequence[str]
+
+_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?")
+_GAPS = ("", "?", "NA")
+_COLUMNS_COMPARED = 100
+
+
+class Layout(NamedTuple):
+    """How a table lies in its rows."""
+
+    positions: dict[str, int]  # of each column that has a name
+    width: int  # cells in a row, also those under no name
+    first_row: int  # the index of the first row of data
+    declared: dict[str, Declared]
+    may_lack_header: bool = False
+
+
+def find_layout(
+    name: str, rows: Sequence[Row], options: ReadOptions, expected: Collection[str]
+) -> Layout:
+    """The layout of a file, from its first rows. The `expected` names help to find the header."""
+    if options.no_header:
+        return _without_header(name, rows, expected)
+    at = options.header_row - 1 if options.header_row else find_header(rows, expected)
+    if at >= len(rows) or not _filled(rows[at]):
+        remedy = "Export it again." if at == 0 else "Check --header-row."
+        raise TallybayesError(f"{name} is empty where its header should be. {remedy}")
+    check_width(name, len(rows[at]))
+    header, body = [tidy(cell) for cell in rows[at]], rows[at + 1 :]
+    if has_row_names(header, body):
+        header.insert(0, "")
+    positions = _positions(name, header, body)
+    n_type_rows, declared = read_type_rows(name, header, body)
+    is_data = not options.header_row and _looks_like_data(header, body)
+    if is_data:
+        warn(f"the first row of {name} looks like data, but is taken for names. {NO_HEADER}")
+    return Layout(positions, len(header), at + 1 + n_type_rows, declared, is_data)
 
 
 def find_header(rows: Sequence[Row], expected: Collection[str]) -> int:
@@ -19,7 +60,7 @@ def find_header(rows: Sequence[Row], expected: Collection[str]) -> int:
     It is the first row that fills the columns which the table uses, unless the names that we
     expect stand higher, or open a later paragraph.
     """
-    filled = [{index for index, cell in enumerate(row) if cell.strip()} for row in rows]
+    filled = [_filled(row) for row in rows]
     body = [cells for cells in filled if cells]
     body = body[len(body) // 2 :]
     uses = Counter(index for cells in body for index in cells)
@@ -30,6 +71,8 @@ def find_header(rows: Sequence[Row], expected: Collection[str]) -> int:
         may_head = index <= first or not filled[index - 1] or len(filled[first]) == 1
         if may_head and rows and names_found(rows[index], expected):
             return index
+    if first and has_row_names(rows[first - 1], rows[first:]):
+        return first - 1 if _looks_like_data(rows[first], rows[first + 1 :]) else first
     return first
 
 
@@ -38,30 +81,88 @@ def names_found(row: Row, expected: Collection[str]) -> int:
     return len(match_names(expected, row))
 
 
-def name_columns(name: str, rows: Sequence[Row], header: int) -> dict[str, int]:
-    """The position of each column by its name. Columns with no name are left out."""
-    if header >= len(rows) or not any(cell.strip() for cell in rows[header]):
-        remedy = "Export it again." if header == 0 else "Check --header-row."
-        raise TallybayesError(f"{name} is empty where its header should be. {remedy}")
-    check_width(name, len(rows[header]))
-    names = [tidy(cell) for cell in rows[header]]
-    if twice := [cell for cell, count in Counter(names).items() if cell and count > 1]:
+def has_row_names(header: Row, body: Sequence[Row]) -> bool:
+    """Whether each row opens with a name of its own that the header skips, as R writes tables."""
+    rows = [row for row in body if _filled(row)]
+    longer = [row for row in rows if len(row) == len(header) + 1]
+    if len(header) < 2 or len(_filled(header)) < len(header) or len(longer) <= 0.9 * len(rows):
+        return False
+    names = [row[0].strip() for row in longer]
+    if len(set(names)) < len(names) or not any(row[-1].strip() for row in longer):
+        return False
+    if all(name.isdecimal() for name in names):  # Else a decimal comma may have split a number.
+        return names[:2] == ["1", "2"][: len(names)] or not all(r[1].isdecimal() for r in longer)
+    return len(names) > 2
+
+
+def usual_width(rows: Sequence[Row]) -> int:
+    """The number of cells that most rows have; of equally common numbers, the greatest."""
+    widths = Counter(len(row) for row in rows if _filled(row))
+    return max(widths, key=lambda width: (widths[width], width), default=0)
+
+
+def _without_header(name: str, rows: Sequence[Row], expected: Collection[str]) -> Layout:
+    width = usual_width(rows)
+    if not width:
+        raise TallybayesError(f"{name} is empty. Export it again.")
+    check_width(name, width)
+    first = next(at for at, row in enumerate(rows) if len(row) >= min(width, 2))
+    if titles := [row[0][:40] for row in rows[:first] if _filled(row)]:
+        warn(f"skipped {listed(titles, 3)}, above the rows of {name}")
+    # A separator at the end of each line opens no column.
+    used = {at for row in rows for at in _filled(row) if at < width}
+    used |= {at for at in range(width) if str(at) in expected}
+    positions = {str(at): at for at in range(max(used) + 1)}
+    return Layout(positions, width, first, {})
+
+
+def _positions(name: str, header: Row, body: Sequence[Row]) -> dict[str, int]:
+    if twice := [cell for cell, count in Counter(header).items() if cell and count > 1]:
         raise TallybayesError(
             f"{name} has more than one column named {listed(twice)}. Rename them; if that row is "
-            "not the header, add one, or give its place with --header-row."
+            "not the header, give the header's place with --header-row, or --no-header for none."
         )
-    positions = {cell: index for index, cell in enumerate(names) if cell}
-    for index in range(max(positions.values())):
-        below = (row[index] for row in rows[header + 1 :] if index < len(row))
-        if not names[index] and any(cell.strip() for cell in below):
-            warn(f"column {index + 1} of {name} has no name, and is left out")
+    positions = {cell: at for at, cell in enumerate(header) if cell}
+    for at in range(max(positions.values())):
+        if not header[at] and any(_column(body, at)):
+            warn_of_unnamed(name, at)
     return positions
 
 
-def too_many_cells(name: str, row: int, cells: int, width: int) -> TallybayesError:
-    """The error for a row that reaches past the header."""
-    return TallybayesError(
-        f"{name}, row {row}: {cells} cells, but the header has {width}. Name every column, and "
-        "put a value that holds the separator in quotation marks. If the wrong row or separator "
-        "was taken for the header, give --header-row or --separator."
-    )
+def warn_of_unnamed(name: str, position: int) -> None:
+    """Say that a column with values is not read."""
+    warn(f"column {position + 1} of {name} has no name, and is left out")
+
+
+def _looks_like_data(header: Row, body: Sequence[Row]) -> bool:
+    """Whether a row is like those below it: numbers over numbers, and words that come again."""
+    body = [row for row in body if row != header]
+    numbers, recurring, unique = [], 0, 0
+    for at, cell in enumerate(map(str.strip, header[:_COLUMNS_COMPARED])):
+        below = [value for value in _column(body, at) if value not in _GAPS]
+        if cell in _GAPS or not below:
+            continue
+        if all(map(_NUMBER.fullmatch, below)):
+            if not _NUMBER.fullmatch(cell):
+                return False
+            numbers.append(cell)
+        elif cell in below:
+            recurring += 1
+        elif 2 * len(set(below)) <= len(below):
+            unique += 1
+    return recurring + (0 if _are_headings(numbers) else len(numbers)) > unique
+
+
+def _are_headings(numbers: Sequence[str]) -> bool:
+    """Columns may be named by position, year or wavelength, which rise in even steps."""
+    values = [float(number.replace(",", ".")) for number in numbers]
+    steps = {round(after - before, 6) for before, after in pairwise(values)}
+    return steps == {1} or (len(values) > 3 and len(steps) == 1 and min(steps) > 0)
+
+
+def _filled(row: Row) -> set[int]:
+    return {at for at, cell in enumerate(row) if cell.strip()}
+
+
+def _column(rows: Sequence[Row], at: int) -> list[str]:
+    return [row[at].strip() for row in rows if at < len(row)]

@@ -4,19 +4,33 @@ import re
 from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import NamedTuple
 
 from tallybayes._errors import TallybayesError
-from tallybayes.files.readers.base import Reader, ReadOptions
-from tallybayes.files.readers.formats.delimited import CsvReader
+from tallybayes.files.readers.base import TEXT, Reader, ReadOptions, has_table_suffix
+from tallybayes.files.readers.formats.arff.reader import ArffReader, is_arff
+from tallybayes.files.readers.formats.delimited.reader import CsvReader
 from tallybayes.files.readers.formats.documents import DocumentReader, files_in
-from tallybayes.files.readers.formats.json_lines import JsonLinesReader
-from tallybayes.files.readers.formats.parquet import ParquetReader
+from tallybayes.files.readers.formats.fasttext import FastTextReader, is_fasttext
+from tallybayes.files.readers.formats.json_lines import JsonLinesReader, is_json, share_keys
+from tallybayes.files.readers.formats.libsvm import LibsvmReader, is_libsvm
+from tallybayes.files.readers.formats.parquet import ARROW_START, PARQUET_START, ParquetReader
+from tallybayes.files.readers.formats.partitioned import (
+    PartitionReader,
+    is_marker,
+    partition_values,
+    table_files,
+    telling_keys,
+)
 from tallybayes.files.readers.names import fold
 from tallybayes.files.readers.streams import ByteStream, PipeStream, expand, open_stream
 
-_TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls", ".ods"}
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_JSON_START = re.compile(rb'\s*(\[\s*)?\{\s*["}]')
+
+
+class _File(NamedTuple):
+    stream: ByteStream
+    folder: str | None = None  # the partitioned folder in which it was found
 
 
 class Inputs:
@@ -27,70 +41,119 @@ class Inputs:
         if paths.count("-") > 1:
             raise TallybayesError("standard input can be read only once. Give '-' once.")
         self.options = options
-        self._items = [
-            path if path != "-" and Path(path).is_dir() else open_stream(path, cleanup)
-            for path in paths
-        ]
+        self._items: list[_File | str] = []  # A string is a folder of documents.
+        for path in [path for path in paths if not is_marker(path)] or paths:
+            if path == "-" or not Path(path).is_dir():
+                self._items.append(_File(open_stream(path, cleanup)))
+            elif parts := table_files(path):
+                self._items += [_File(part, path) for part in parts]
+            else:
+                self._items.append(path)
+        self._files = [item for item in self._items if isinstance(item, _File)]
 
     def has_folder(self) -> bool:
-        """Whether any is a folder, and so holds documents."""
-        return any(isinstance(item, str) for item in self._items)
+        """Whether any is a folder of documents."""
+        return len(self._files) < len(self._items)
 
     def has_pipe(self) -> bool:
         """Whether any is a pipe, for which reading may wait without end."""
-        return any(isinstance(item, PipeStream) for item in self._items)
+        return any(isinstance(file.stream, PipeStream) for file in self._files)
 
     def are_documents(self, column: str) -> bool:
         """Whether these are documents for a model of one text column, rather than tables."""
-        return all(isinstance(item, str) or self._is_document(item, column) for item in self._items)
+        return all(self._is_document(file, column) for file in self._files)
 
     def documents(self, columns: Sequence[str]) -> Reader:
         """All as one run of unlabelled documents. `columns` is as for `DocumentReader`."""
         files: list[tuple[ByteStream, str | None]] = []
         for item in self._items:
-            files += files_in(item, labelled=False) if isinstance(item, str) else [(item, None)]
+            if isinstance(item, str):
+                files += files_in(item, labelled=False)
+            else:
+                files.append((item.stream, None))
         return DocumentReader("the documents", files, self.options.encoding, columns)
 
     def readers(
         self, needed: Collection[str], every_column: bool, document_columns: Sequence[str]
     ) -> list[Reader]:
-        """Each as a table; a folder has a subfolder for each class."""
-        return [
-            DocumentReader(
-                item, files_in(item, labelled=True), self.options.encoding, document_columns
-            )
-            if isinstance(item, str)
-            else self._table(item, needed, every_column)
-            for item in self._items
-        ]
+        """Each as a table; a folder of documents has a subfolder for each class."""
+        text = document_columns[1] if document_columns else next(iter(needed), TEXT)
+        readers: list[Reader] = []
+        for item in self._items:
+            if isinstance(item, str):
+                files = files_in(item, labelled=True)
+                readers.append(DocumentReader(item, files, self.options.encoding, document_columns))
+            else:
+                learning = bool(document_columns)
+                readers.append(self._table(item.stream, needed, every_column, text, learning))
+        share_keys(readers)
+        return readers if self.has_folder() else self._with_partitions(readers, needed)
 
     def last_pass(self) -> None:
         """Promise that the data is read only once more, so that a pipe need not be spooled."""
-        for item in self._items:
-            if isinstance(item, ByteStream):
-                item.last_pass()
+        for file in self._files:
+            file.stream.last_pass()
 
-    def _table(self, stream: ByteStream, needed: Collection[str], every_column: bool) -> Reader:
-        start = next(stream.chunks(8), b"")
-        if start.startswith(b"PAR1"):
-            return ParquetReader(stream)
-        if start.startswith(_WORKBOOK_STARTS):
-            from tallybayes.files.readers.formats.workbook import WorkbookReader
+    def _table(
+        self,
+        stream: ByteStream,
+        needed: Collection[str],
+        every_column: bool,
+        text: str,
+        learning: bool,
+    ) -> Reader:
+        magic = _magic(stream)
+        if magic.startswith((PARQUET_START, ARROW_START)):
+            return ParquetReader(stream, is_arrow=magic.startswith(ARROW_START))
+        if magic.startswith(_WORKBOOK_STARTS):
+            from tallybayes.files.readers.formats.workbook.reader import WorkbookReader
 
             return WorkbookReader(stream, self.options, needed)
-        if (
-            _JSON_START.match(stream.start(self.options.encoding))
-            or ".jsonl" in stream.name.lower()[-10:]
-        ):
+        encoding = self.options.encoding
+        start = stream.start(encoding)
+        if is_json(stream.name, start):
             return JsonLinesReader(stream, self.options, None if every_column else needed)
+        if is_arff(start):
+            return ArffReader(stream, encoding, needed, learning)
+        if self.options.separator is None and self.options.header_row is None:
+            # Without a header, columns are numbers. A model of one text with a name reads lines.
+            is_lines = self.options.no_header and list(needed) == [text] and not text.isdecimal()
+            if is_fasttext(start) or (is_lines and not learning):
+                return FastTextReader(stream, encoding, text)
+            if is_libsvm(stream.name, start):
+                return LibsvmReader(stream, encoding)
         return CsvReader(stream, self.options, needed)
 
-    def _is_document(self, stream: ByteStream, column: str) -> bool:
+    def _with_partitions(self, readers: list[Reader], needed: Collection[str]) -> list[Reader]:
+        paths = [(file.stream.name, file.folder) for file in self._files]
+        keys = telling_keys(paths, needed)
+        if not keys:
+            return readers
+        partitioned: list[Reader] = []
+        for reader, (path, _) in zip(readers, paths, strict=True):
+            values = partition_values(path)
+            partitioned.append(PartitionReader(reader, {key: values.get(key) for key in keys}))
+        return partitioned
+
+    def _is_document(self, file: _File, column: str) -> bool:
+        stream = file.stream
+        if file.folder or self.options.no_header or self.options.quote:
+            return False
+        if has_table_suffix(stream.name):
+            return False
+        if _magic(stream).startswith((PARQUET_START, ARROW_START)):
+            return False
         if stream.size is not None:
-            return _TABLE_SUFFIXES.isdisjoint(Path(stream.name.lower()).suffixes[-2:])
+            return not is_fasttext(next(stream.chunks(1 << 12), b""))
         # A pipe has no name to go by: it is a table if its first line names the column.
-        if next(stream.chunks(8), b"").startswith((b"PAR1", *_WORKBOOK_STARTS)):
+        if _magic(stream).startswith(_WORKBOOK_STARTS):
             return False
         start = stream.start(self.options.encoding)
-        cells = re.split(r'[,;\t|"]', start.partition(b"\n")[0].decode())
-        return not _JSON_START.match(start) and fold(column) not in map(fold, cells)
+        if is_json(stream.name, start) or is_arff(start) or is_fasttext(start):
+            return False
+        cells = re.split(r'[,;\t|"]', start.partition(b"\n")[0].decode(errors="ignore"))
+        return fold(column) not in map(fold, cells)
+
+
+def _magic(stream: ByteStream) -> bytes:
+    return next(stream.chunks(8), b"")

@@ -5,13 +5,16 @@ import glob
 import gzip
 import io
 import lzma
+import os
 import sys
 import tempfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
+
+import polars as pl
 
 from tallybayes._errors import TallybayesError, suggest
 from tallybayes._limits import MAX_RECORD_BYTES
@@ -23,14 +26,30 @@ else:
     from backports import zstd
 
 BLOCK_BYTES = 8 << 20
+_START_BYTES = 1 << 20
 
 _UNPACKERS: dict[bytes | tuple[bytes, ...], Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"\x28\xb5\x2f\xfd": zstd.open,
+    # A frame for readers to skip, with which pzstd opens a file.
+    b"\x50\x2a\x4d\x18": zstd.open,
     b"\xfd7zXZ\0": lzma.open,
     tuple(b"BZh%d1AY&SY" % level for level in range(1, 10)): bz2.open,
 }
 _DAMAGE = (EOFError, gzip.BadGzipFile, zlib.error, lzma.LZMAError, zstd.ZstdError)
+
+
+class LineBlock(NamedTuple):
+    """Whole lines in UTF-8, and the number of the first, from 1."""
+
+    text: bytes
+    first_number: int
+
+    def numbered(self) -> pl.DataFrame:
+        """The `number` and text of each `line` that is not blank."""
+        lines = pl.Series("line", self.text.decode().split("\n"))
+        numbers = pl.int_range(len(lines), eager=True).alias("number") + self.first_number
+        return pl.DataFrame([numbers, lines]).filter(lines.str.contains(r"\S"))
 
 
 class ByteStream:
@@ -51,9 +70,9 @@ class ByteStream:
         size = self.size
         return self._position / size if size else None
 
-    def local_path(self) -> Path:
-        """Where the whole file lies, for formats that are not read from front to back."""
-        return Path(self.name)
+    def whole(self) -> Path | IO[bytes]:
+        """All of the file, for formats that are not read from front to back."""
+        return Path(self.name).absolute()
 
     def last_pass(self) -> None:
         """Promise that the stream is opened only once more."""
@@ -84,9 +103,27 @@ class ByteStream:
         """The content as UTF-8, with every kind of line end turned into a line feed."""
         return with_line_feeds(self._decoder.utf8(self.chunks(size), encoding))
 
+    def line_blocks(self, encoding: str | None) -> Iterator[LineBlock]:
+        """The `text` in runs of whole lines, of which at least one is not blank."""
+        pending, number = b"", 1
+        for chunk in self.text(encoding, BLOCK_BYTES):
+            if len(pending) + len(chunk.partition(b"\n")[0]) > MAX_RECORD_BYTES:
+                raise too_long(f"{self.name}, line {number},")
+            lines, line_end, pending = (pending + chunk).rpartition(b"\n")
+            if lines.strip():
+                yield LineBlock(lines, number)
+            number += lines.count(b"\n") + len(line_end)
+        if pending.strip():
+            yield LineBlock(pending, number)
+
     def start(self, encoding: str | None) -> bytes:
-        """The first block of `text`."""
-        return next(self.text(encoding, BLOCK_BYTES), b"")
+        """Enough of the `text` to tell its format."""
+        start = b""
+        for chunk in self.text(encoding, BLOCK_BYTES):
+            start += chunk
+            if len(start) >= _START_BYTES:
+                break
+        return start[:_START_BYTES]
 
 
 class PipeStream(ByteStream):
@@ -95,18 +132,19 @@ class PipeStream(ByteStream):
     def __init__(self, name: str, source: IO[bytes], cleanup: ExitStack) -> None:
         super().__init__(name)
         self._source = source
-        self._spool = cleanup.enter_context(tempfile.NamedTemporaryFile(prefix="tallybayes-"))  # noqa: SIM115
+        # It has no name, so not even a killed command leaves it behind.
+        self._spool = cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         self._keeping, self._lost = True, False
 
     @property
     def size(self) -> None:
         return None
 
-    def local_path(self) -> Path:
+    def whole(self) -> IO[bytes]:
         self._spool.seek(0, io.SEEK_END)
         self._spool.writelines(iter(lambda: self._source.read(BLOCK_BYTES), b""))
-        self._spool.flush()
-        return Path(self._spool.name)
+        self._spool.seek(0)
+        return self._spool
 
     def last_pass(self) -> None:
         self._keeping = False
@@ -177,9 +215,15 @@ def expand(pattern: str) -> list[str]:
     raise TallybayesError(f"there is no file {pattern!r}. {hint}")
 
 
+def printable_path(name: str) -> str:
+    """A file's name as valid text, whatever bytes it is made of."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
 def too_long(where: str) -> TallybayesError:
     """The error for a row or document past the limit."""
     return TallybayesError(
         f"{where} is longer than the limit of {MAX_RECORD_BYTES >> 20} MB for a cell, row or "
-        "document. Shorten it, or look there for a quotation mark that is never closed."
+        "document. Shorten it, or look there for a quotation mark that is never closed; if such "
+        "marks are plain text, give --quote none."
     )

@@ -1,6 +1,5 @@
 """Documents as a table: a row for each file, with its name, its text and its folder's name."""
 
-import os
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
@@ -10,21 +9,11 @@ from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_RECORD_BYTES
 from tallybayes._warn import warn
 from tallybayes.files.readers import streams
-from tallybayes.files.readers.base import Block, Reader
-from tallybayes.files.readers.decoding import guess_encoding, is_ascii, undecodable
+from tallybayes.files.readers.base import LABEL, Block, Reader
+from tallybayes.files.readers.decoding import END_MARKS, detect_encoding, is_ascii, undecodable
 from tallybayes.files.readers.names import counted, listed
 
-TEXT, LABEL = "text", "label"
 _BLOCK_DOCUMENTS = 10_000
-# These formats can open with enough plain text to pass for it.
-_BINARY_STARTS = (
-    b"%PDF-",
-    b"PK\x03\x04",
-    b"\x89PNG",
-    b"\xff\xd8\xff",
-    b"GIF8",
-    b"\xd0\xcf\x11\xe0",
-)
 
 
 class DocumentReader(Reader):
@@ -39,6 +28,7 @@ class DocumentReader(Reader):
     ) -> None:
         """`files` pairs each with its label; `columns` names the file, text and label columns."""
         self.name, self.columns = name, list(columns)
+        self.default_target = LABEL
         self._files, self._encoding, self._files_done = files, encoding, 0
 
     def share_read(self) -> float:
@@ -62,15 +52,17 @@ class DocumentReader(Reader):
         self._files_done = 0
         for stream, label in self._files:
             self._files_done += 1
-            name, data = _printable(stream.name), _content(stream)
+            name, data = streams.printable_path(stream.name), _content(stream)
             encoding = self._encoding_of(data)
             if encoding is None or not (self._encoding or encoding.startswith("utf-8")):
                 by_encoding.setdefault(encoding, []).append(name)
-            if encoding is not None:
-                try:
-                    yield name, data.decode(encoding).removeprefix("\ufeff"), label
-                except UnicodeError as error:
-                    raise undecodable(name, encoding, error) from None
+            if encoding is None:
+                continue
+            try:
+                text = data.decode(encoding)
+            except UnicodeError as error:
+                raise undecodable(name, encoding, error) from None
+            yield name, text.removeprefix("\ufeff").rstrip(END_MARKS.decode()), label
         for encoding, names in by_encoding.items():
             if encoding is None:
                 warn(f"skipped {counted(len(names), 'binary file')}: {listed(names, 3)}")
@@ -81,12 +73,11 @@ class DocumentReader(Reader):
                 )
 
     def _encoding_of(self, data: bytes) -> str | None:
-        if data.startswith(_BINARY_STARTS):
+        """None for a file that is no text."""
+        if data.startswith(b"%PDF-"):  # It may be ASCII throughout.
             return None
-        if is_ascii(data):
-            return self._encoding or "utf-8"
-        guess = guess_encoding(data)
-        return guess and (self._encoding or guess)
+        detected = "utf-8" if is_ascii(data) else detect_encoding(data)
+        return detected and (self._encoding or detected)
 
 
 def files_in(folder: str, labelled: bool) -> list[tuple[streams.ByteStream, str | None]]:
@@ -99,7 +90,9 @@ def files_in(folder: str, labelled: bool) -> list[tuple[streams.ByteStream, str 
         if labelled and not below:
             loose.append(top)
         else:
-            files.append((streams.ByteStream(str(path)), _printable(top) if below else None))
+            files.append(
+                (streams.ByteStream(str(path)), streams.printable_path(top) if below else None)
+            )
     if not files:
         remedy = "Put each class in a subfolder of its own; for tables, give a glob such as"
         example = repr(str(Path(folder, "*.csv")))
@@ -120,7 +113,7 @@ def _walk(folder: Path, hidden: list[str], above: set[Path]) -> Iterator[Path]:
         return
     for path in sorted(folder.iterdir()):
         if path.name.startswith(".") or path.name in ("__MACOSX", "Thumbs.db", "desktop.ini"):
-            hidden.append(_printable(str(path)))
+            hidden.append(streams.printable_path(str(path)))
         elif path.is_dir():
             yield from _walk(path, hidden, above | {folder.resolve()})
         elif path.is_file():
@@ -133,12 +126,7 @@ def _content(stream: streams.ByteStream) -> bytes:
         pieces.append(piece)
         size += len(piece)
         if size > MAX_RECORD_BYTES:
-            if pieces[0].startswith(_BINARY_STARTS) or not guess_encoding(pieces[0]):
+            if detect_encoding(pieces[0]) is None:
                 return pieces[0]
             raise streams.too_long(stream.name)
     return b"".join(pieces)
-
-
-def _printable(name: str) -> str:
-    """A file's name as valid text, whatever bytes it is made of."""
-    return os.fsencode(name).decode(errors="backslashreplace")

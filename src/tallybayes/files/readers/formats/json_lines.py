@@ -1,16 +1,29 @@
 """JSON Lines: one object a line, whose keys are the columns."""
 
 import json
+import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import polars as pl
 
 from tallybayes._errors import TallybayesError
-from tallybayes._limits import MAX_RECORD_BYTES
 from tallybayes.files.readers import streams
 from tallybayes.files.readers.base import Block, Reader, ReadOptions, check_width
-from tallybayes.files.readers.names import match_names
+from tallybayes.files.readers.names import fold, match_names
+
+_START = re.compile(rb'\s*(\[\s*)?\{\s*["}]')
+# Unless told otherwise, pandas writes an object for each column, in which rows are numbered.
+_BY_COLUMN = re.compile(rb'\{"[^"]*":\{"[0-9]+":[^\n]*\}\}\s*\Z')
+_REMEDY = (
+    "JSON Lines has a whole object on each line, and no brackets or commas between. Write it with "
+    'to_json(orient="records", lines=True) in pandas, or write_ndjson in Polars.'
+)
+
+
+def is_json(name: str, start: bytes) -> bool:
+    """Whether a text opens with an object, or is named as if it did."""
+    return _START.match(start) is not None or ".jsonl" in name.lower()[-10:]
 
 
 class JsonLinesReader(Reader):
@@ -24,8 +37,10 @@ class JsonLinesReader(Reader):
     ) -> None:
         self.name, self._stream, self._encoding = stream.name, stream, options.encoding
         keys: dict[str, None] = {}
-        for block, lines_done in self._blocks():
-            keys |= dict.fromkeys(self._keys(block, lines_done))
+        for block in self._stream.line_blocks(self._encoding):
+            if block.first_number == 1 and _BY_COLUMN.match(block.text):
+                raise TallybayesError(f"{self.name} holds columns, not rows. {_REMEDY}")
+            keys |= dict.fromkeys(self._keys(block))
             check_width(self.name, len(keys))
             if needed is not None and len(match_names(needed, keys)) == len(needed):
                 break
@@ -36,36 +51,23 @@ class JsonLinesReader(Reader):
 
     def blocks(self, columns: Sequence[str], numbers: Collection[str] = ()) -> Iterator[Block]:
         schema = dict.fromkeys(columns, pl.String)
-        for block, lines_done in self._blocks():
+        for block in self._stream.line_blocks(self._encoding):
             try:
-                yield Block(pl.read_ndjson(block, schema=schema))
+                yield Block(pl.read_ndjson(block.text, schema=schema))
             except pl.exceptions.PolarsError:
-                records = self._records(block, lines_done)
+                records = self._records(block)
                 rows = [[_as_typed(record.get(name)) for name in columns] for record in records]
                 yield Block(pl.DataFrame(rows, schema=schema, orient="row"))
 
-    def _blocks(self) -> Iterator[tuple[bytes, int]]:
-        """Runs of whole lines, each with the number of lines before it."""
-        pending, lines_done = b"", 0
-        for chunk in self._stream.text(self._encoding, streams.BLOCK_BYTES):
-            if len(pending) + len(chunk.partition(b"\n")[0]) > MAX_RECORD_BYTES:
-                raise streams.too_long(f"{self.name}, line {lines_done + 1},")
-            block, line_end, pending = (pending + chunk).rpartition(b"\n")
-            if block.strip():
-                yield block, lines_done
-            lines_done += block.count(b"\n") + len(line_end)
-        if pending.strip():
-            yield pending, lines_done
-
-    def _keys(self, block: bytes, lines_done: int) -> list[str]:
+    def _keys(self, block: streams.LineBlock) -> list[str]:
         try:
-            return pl.scan_ndjson(block, infer_schema_length=None).collect_schema().names()
+            return pl.scan_ndjson(block.text, infer_schema_length=None).collect_schema().names()
         except pl.exceptions.PolarsError:
-            return [key for record in self._records(block, lines_done) for key in record]
+            return [key for record in self._records(block) for key in record]
 
-    def _records(self, block: bytes, lines_done: int) -> Iterator[dict[str, Any]]:
+    def _records(self, block: streams.LineBlock) -> Iterator[dict[str, Any]]:
         """Line by line, which accepts Python's NaN, and finds the line of a fault."""
-        for number, line in enumerate(block.split(b"\n"), lines_done + 1):
+        for number, line in enumerate(block.text.split(b"\n"), block.first_number):
             if not line.strip():
                 continue
             try:
@@ -75,9 +77,21 @@ class JsonLinesReader(Reader):
             if not isinstance(record, dict):
                 raise TallybayesError(
                     f"{self.name}, line {number}: {line.decode()[:40]!r} is not one JSON object. "
-                    "JSON Lines has a whole object on each line, and no brackets or commas between."
+                    + _REMEDY
                 )
             yield record
+
+
+def share_keys(readers: Sequence[Reader]) -> None:
+    """A writer may leave out the key of a null, so one file may lack a key that others have."""
+    files = [reader for reader in readers if isinstance(reader, JsonLinesReader)]
+    keys = list(dict.fromkeys(key for file in files for key in file.columns))
+    for file in files:
+        known = set(map(fold, file.columns))
+        for key in keys:
+            if fold(key) not in known:
+                file.columns.append(key)
+                known.add(fold(key))
 
 
 def _as_typed(value: object) -> str | None:

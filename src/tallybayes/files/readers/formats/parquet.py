@@ -1,5 +1,6 @@
-"""Parquet files, whose columns keep the types that the file records."""
+"""Parquet and Arrow (Feather) files, whose columns keep the types that the file records."""
 
+import json
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -9,22 +10,25 @@ from tallybayes._errors import TallybayesError
 from tallybayes.files.readers.base import Block, Reader, check_width
 from tallybayes.files.readers.streams import ByteStream
 
+PARQUET_START, ARROW_START = b"PAR1", b"ARROW1\0\0"
 _BLOCK_CELLS = 1 << 20
 
 
 class ParquetReader(Reader):
-    """One Parquet file."""
+    """One such file."""
 
     records_types = True
 
-    def __init__(self, stream: ByteStream) -> None:
-        self.name, self._path = stream.name, stream.local_path()
+    def __init__(self, stream: ByteStream, is_arrow: bool) -> None:
+        self.name, self._file, self._is_arrow = stream.name, stream.whole(), is_arrow
         with self._reading() as scan:
-            names = scan.collect_schema().names()
+            schema = scan.collect_schema()
             self._rows, self._rows_done = scan.select(pl.len()).collect().item(), 0
-        check_width(self.name, len(names))
+            metadata = {} if is_arrow else pl.read_parquet_metadata(self._file)
+        check_width(self.name, len(schema))
         # pandas stores its row numbers under such a name.
-        self.columns = [name for name in names if not name.startswith("__index_level_")]
+        self.columns = [name for name in schema if not name.startswith("__index_level_")]
+        self.declared = dict.fromkeys(_categoricals(metadata.get("pandas", "")), "category")
 
     def share_read(self) -> float:
         return self._rows_done / max(self._rows, 1)
@@ -33,18 +37,27 @@ class ParquetReader(Reader):
         self._rows_done = 0
         rows = min(max(_BLOCK_CELLS // max(len(columns), 1), 1000), 50_000)
         with self._reading() as scan:
-            for frame in scan.select(pl.selectors.by_name(columns)).collect_batches(
-                chunk_size=rows
-            ):
+            chosen = scan.select(pl.selectors.by_name(columns))
+            for frame in chosen.collect_batches(chunk_size=rows):
                 self._rows_done += frame.height
                 yield Block(frame)
 
     @contextmanager
     def _reading(self) -> Iterator[pl.LazyFrame]:
+        scan, kind = (pl.scan_ipc, "Arrow") if self._is_arrow else (pl.scan_parquet, "Parquet")
         try:
-            yield pl.scan_parquet(self._path.absolute(), glob=False)
+            yield scan(self._file, glob=False)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             cause = str(error).partition("\n")[0]
             raise TallybayesError(
-                f"{self.name} cannot be read as Parquet ({cause}). Copy or export it again."
+                f"{self.name} cannot be read as {kind} ({cause}). Copy or export it again."
             ) from None
+
+
+def _categoricals(note: str) -> list[str]:
+    """The columns that pandas' note calls categorical. Parquet itself has that only for strings."""
+    try:
+        columns = json.loads(note)["columns"]
+        return [str(each["field_name"]) for each in columns if each["pandas_type"] == "categorical"]
+    except (ValueError, KeyError, TypeError):
+        return []

@@ -1,6 +1,7 @@
 """Excel workbooks. A sheet cannot be streamed, but has at most about a million rows."""
 
 from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
 from typing import Literal
 
 import fastexcel
@@ -8,12 +9,13 @@ import polars as pl
 
 from tallybayes._errors import TallybayesError, suggest
 from tallybayes.files.readers.base import Block, Reader, ReadOptions
+from tallybayes.files.readers.formats.workbook.xlsx import CODE_MARK, DAMAGE, prepared
 from tallybayes.files.readers.header import (
     HEAD_ROWS,
     find_header,
-    name_columns,
+    find_layout,
     names_found,
-    too_many_cells,
+    warn_of_unnamed,
 )
 from tallybayes.files.readers.names import listed
 from tallybayes.files.readers.streams import ByteStream
@@ -28,24 +30,30 @@ class WorkbookReader(Reader):
 
     def __init__(self, stream: ByteStream, options: ReadOptions, expected: Collection[str]) -> None:
         self.name, self._rows_done = stream.name, 0
+        whole = stream.whole()
+        content = whole.read_bytes() if isinstance(whole, Path) else whole.read()
         try:
-            book = fastexcel.read_excel(stream.local_path().read_bytes())
+            book = fastexcel.read_excel(prepared(content))
             cells = _cells(book, self._choose_sheet(book, options.sheet, expected))
-        except fastexcel.FastExcelError as error:
+        except (fastexcel.FastExcelError, *DAMAGE) as error:
             cause = str(error).partition("\n")[0]
             raise TallybayesError(
                 f"{self.name} cannot be read as a workbook ({cause}). "
                 "If it is an archive, unpack it; else save it again as .xlsx or CSV."
             ) from None
-        rows = cells.head(HEAD_ROWS + (options.header_row or 0)).fill_null("").rows()
-        header = options.header_row - 1 if options.header_row else find_header(rows, expected)
-        positions = name_columns(self.name, rows, header)
-        self.columns = list(positions)
-        body, width = cells.slice(header + 1).get_columns(), max(positions.values()) + 1
-        for index, spare in enumerate(body[width:], width):
-            for row in (spare.str.strip_chars() != "").arg_true().head(1):
-                raise too_many_cells(self.name, row + 1, index + 1, width)
-        self._table = pl.DataFrame({name: body[index] for name, index in positions.items()})
+        unmarked = cells.select(pl.all().str.strip_prefix(CODE_MARK))
+        rows = unmarked.head(HEAD_ROWS + (options.header_row or 0)).fill_null("").rows()
+        layout = find_layout(self.name, rows, options, expected)
+        self.columns, self.may_lack_header = list(layout.positions), layout.may_lack_header
+
+        marked = cells.slice(layout.first_row).get_columns()
+        codes = [name for name, at in layout.positions.items() if _are_codes(marked[at])]
+        self.declared = layout.declared | dict.fromkeys(codes, "category")
+        body = unmarked.slice(layout.first_row).get_columns()
+        for position in range(max(layout.positions.values()) + 1, len(body)):
+            if (body[position].str.strip_chars() != "").any():
+                warn_of_unnamed(self.name, position)
+        self._table = pl.DataFrame({name: body[at] for name, at in layout.positions.items()})
 
     def share_read(self) -> float:
         return self._rows_done / max(self._table.height, 1)
@@ -74,6 +82,10 @@ class WorkbookReader(Reader):
                 f"the sheets {listed(best)} of {self.name} all fit. Choose one with --sheet."
             )
         return best[0]
+
+
+def _are_codes(cells: pl.Series) -> bool:
+    return 2 * cells.str.starts_with(CODE_MARK).sum() > cells.count()
 
 
 def _load(

@@ -1,0 +1,105 @@
+"""A table as text: the header is found under any title, and the separator with it."""
+
+import io
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+import polars as pl
+
+from tallybayes._limits import MAX_RECORD_BYTES
+from tallybayes.files.readers import streams
+from tallybayes.files.readers.base import Block, Reader, ReadOptions, check_width
+from tallybayes.files.readers.formats.delimited.blocks import BlockParser
+from tallybayes.files.readers.formats.delimited.dialect import SEPARATORS, find_dialect
+from tallybayes.files.readers.header import HEAD_ROWS, find_layout
+
+_HEAD_BYTES = 1 << 18
+_EXCEL_HINT = re.compile(rb'"?sep=([\t -~])"?[,;\t]*$', re.MULTILINE)
+# 1.234 may be a thousand and more, but 1.5 and 1.2345 may not.
+_DECIMAL_POINT = r"\.([0-9]{1,2}|[0-9]{4,})$"
+
+
+class CsvReader(Reader):
+    """CSV, TSV, or cells between spaces. The `expected` names help to find the header."""
+
+    def __init__(
+        self, stream: streams.ByteStream, options: ReadOptions, expected: Collection[str]
+    ) -> None:
+        self.name, self._stream, self._options = stream.name, stream, options
+        head, separators = self._head(), SEPARATORS
+        if hint := _EXCEL_HINT.match(head):
+            head, separators = head[hint.end() :], hint[1].decode()
+        self._dialect = find_dialect(head, options.separator or separators, options, expected)
+        rows, line_ends = self._dialect.first_rows(head, HEAD_ROWS + (options.header_row or 0))
+        self._layout = find_layout(self.name, rows, options, expected)
+        self._lines_above = [0, *line_ends][self._layout.first_row]
+        self.columns = list(self._layout.positions)
+        self.declared = self._layout.declared
+        self.may_lack_header = self._layout.may_lack_header
+        self.usual_decimal = "." if self._dialect.separator in ", " else None
+
+    def share_read(self) -> float | None:
+        return self._stream.share_read()
+
+    def blocks(self, columns: Sequence[str], numbers: Collection[str] = ()) -> Iterator[Block]:
+        positions = self._layout.positions
+        for frame, is_tidy in self._all_columns([positions[name] for name in numbers]):
+            if frame.height:
+                cells = frame.get_columns()
+                chosen = {name: cells[positions[name]] for name in columns}
+                yield Block(pl.DataFrame(chosen), is_tidy)
+
+    def _all_columns(self, numbers: Sequence[int]) -> Iterator[Block]:
+        """A column of `numbers` is parsed as such for as long as all its cells have been plain."""
+        parser = BlockParser(self.name, self._dialect, self._layout)
+        types: dict[int, pl.DataType] = dict.fromkeys(numbers, pl.String())
+        latest = pl.DataFrame()
+        for piece in self._body():
+            if latest.height:
+                cells = latest.get_columns()
+                found = {at: self._plain_type(cells[at]) for at in types}
+                types = {at: dtype for at, dtype in found.items() if dtype is not None}
+            block = parser.feed(piece, types)
+            latest = block.cells
+            yield block
+        yield parser.finish()
+
+    def _plain_type(self, cells: pl.Series) -> pl.DataType | None:
+        """The type of number that reads all the cells rightly, if there is one."""
+        if cells.dtype != pl.String:
+            return cells.dtype
+        n_filled = (cells != "").sum()
+        if cells.cast(pl.Int64, strict=False).count() == n_filled:
+            return pl.Int64()
+        if cells.cast(pl.Float64, strict=False).count() < n_filled:
+            return None
+        mark = self._options.decimal or self.usual_decimal
+        if mark == "." or (mark is None and cells.str.contains(_DECIMAL_POINT).any()):
+            return pl.Float64()
+        return None
+
+    def _body(self) -> Iterator[bytes]:
+        # Each column of a block costs a fixed time, so wide tables get longer blocks.
+        size = streams.BLOCK_BYTES * min(1 + self._layout.width // 200, 8)
+        skip = self._lines_above
+        for piece in self._stream.text(self._options.encoding, size):
+            if skip:
+                *above, piece = piece.split(b"\n", skip)
+                skip -= len(above)
+            if not skip:
+                yield piece
+
+    def _head(self) -> bytes:
+        """The first lines, of which the last may be cut short."""
+        head = b""
+        for piece in self._stream.text(self._options.encoding, streams.BLOCK_BYTES):
+            head += piece
+            if len(head) >= _HEAD_BYTES and b"\n" in head:
+                break
+            if len(head) > MAX_RECORD_BYTES:
+                raise streams.too_long(f"the first line of {self.name}")
+        start = io.BytesIO(head)
+        first = start.readline()
+        check_width(self.name, max(map(first.count, SEPARATORS.strip().encode())) + 1)
+        rest = start.read(max(_HEAD_BYTES - len(first), 0))
+        return first + rest + start.readline(max(len(first), 16 * _HEAD_BYTES))

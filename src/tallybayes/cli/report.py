@@ -22,7 +22,7 @@ def main(arguments: list[str]) -> int:
     parser.add_training()
     options = parser.parse(arguments)
 
-    from tallybayes.cli.saved import check_output
+    from tallybayes.cli.saved import check_output, reporting_beside
     from tallybayes.files.atomic import replacing
     from tallybayes.present.report.page import render
 
@@ -37,7 +37,8 @@ def main(arguments: list[str]) -> int:
         )
     with replacing(options.output) as file:
         file.write(page.encode())
-    print(f"Wrote {printable(options.output)}.")
+    with reporting_beside(options.output):
+        print(f"Wrote {printable(options.output)}.")
     return 0
 
 

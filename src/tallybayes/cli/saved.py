@@ -55,10 +55,9 @@ def merge(patterns: Sequence[str], output: str) -> None:
                 warn(f"{path} has another alpha, prior or costs; keeping those of {first}")
         _check_usable(model)
         save(model, output)
+    merged = counted(1 + len(others), "model")
     with reporting_beside(output):
-        print(
-            f"Merged {counted(1 + len(others), 'model')}. {printable(output)} holds {totals(model)}."
-        )
+        print(f"Merged {merged}. {printable(output)} holds {totals(model)}.")
 
 
 def _added(model: Model, other: Model) -> Model:

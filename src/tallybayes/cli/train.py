@@ -52,5 +52,6 @@ def main(arguments: list[str]) -> int:
     with saved.locked(options.output):
         save(model, options.output)
     left_out = [*data.ignored, *data.files.left_out]
-    summary.print_training(model, source.n_rows, left_out, options.output)
+    with saved.reporting_beside(options.output):
+        summary.print_training(model, source.n_rows, left_out, options.output)
     return 0

@@ -10,6 +10,7 @@ from tallybayes._warn import warn
 
 # With more to choose from, short Western texts are taken for Cyrillic, and Chinese for Korean.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030"]
+_SAMPLE_BYTES = 10_000
 # Programs in C and for DOS end a text with these, and they are no part of it.
 END_MARKS = b"\0\x1a"
 
@@ -19,9 +20,10 @@ def detect_encoding(data: bytes) -> str | None:
     import chardet
 
     text = data.rstrip(END_MARKS)
-    found = chardet.detect(
-        text, max_bytes=len(text) + 1, include_encodings=_ENCODINGS, prefer_superset=True
-    )
+    if len(text) > _SAMPLE_BYTES and b"\0" not in text:
+        # chardet weighs only the start, and the lines that tell may be few and late.
+        text = b"\n".join(line for line in text.split(b"\n") if not line.isascii())
+    found = chardet.detect(text, include_encodings=_ENCODINGS, prefer_superset=True)
     return found["encoding"] and found["encoding"].lower()
 
 

@@ -20,11 +20,11 @@ class ParquetReader(Reader):
     records_types = True
 
     def __init__(self, stream: ByteStream, is_arrow: bool) -> None:
-        self.name, self._file, self._is_arrow = stream.name, stream.whole(), is_arrow
+        self.name, self._stream, self._is_arrow = stream.name, stream, is_arrow
         with self._reading() as scan:
             schema = scan.collect_schema()
             self._rows, self._rows_done = scan.select(pl.len()).collect().item(), 0
-            metadata = {} if is_arrow else pl.read_parquet_metadata(self._file)
+            metadata = {} if is_arrow else pl.read_parquet_metadata(stream.whole())
         check_width(self.name, len(schema))
         # pandas stores its row numbers under such a name.
         self.columns = [name for name in schema if not name.startswith("__index_level_")]
@@ -46,7 +46,7 @@ class ParquetReader(Reader):
     def _reading(self) -> Iterator[pl.LazyFrame]:
         scan, kind = (pl.scan_ipc, "Arrow") if self._is_arrow else (pl.scan_parquet, "Parquet")
         try:
-            yield scan(self._file, glob=False)
+            yield scan(self._stream.whole(), glob=False)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             cause = str(error).partition("\n")[0]
             raise TallybayesError(

@@ -176,8 +176,7 @@ class BlockParser:
             )
             if is_sure:
                 raise TallybayesError(message)
-            # Prose often has a comma to a line, but seldom a tab.
-            if self._dialect.separator in "\t|" and not self._has_warned_of_merger:
+            if not self._has_warned_of_merger:
                 self._has_warned_of_merger = True
                 warn(message)
 

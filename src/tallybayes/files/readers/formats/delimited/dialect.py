@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -85,6 +85,8 @@ def find_dialect(
     dialects = [Dialect(separator, options.quote) for separator in separators]
     if " " in separators and Dialect(" ", options.quote, aligned=True).standard(head) != head:
         dialects.insert(-1, Dialect(" ", options.quote, aligned=True))
+    if options.quote is None and b'\\"' in head:
+        dialects += [replace(dialect, quote="backslash") for dialect in dialects]
 
     def fitness(dialect: Dialect) -> tuple[float, ...]:
         rows, _ = dialect.first_rows(head, 50)

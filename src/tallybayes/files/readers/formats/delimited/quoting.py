@@ -31,7 +31,7 @@ def merged_rows(frame: pl.DataFrame, separator: str) -> Iterator[tuple[int, bool
     """The rows that may be several, joined by a stray mark in the first and one in the last.
 
     Each of such a row's lines has the cells of a whole row. With the row's index comes whether
-    that is no accident: the lines have values that the table has in the same column.
+    that is surely no accident: the lines have values that the table has in the same column.
     """
     texts = [cells for cells in frame if cells.dtype == pl.String]
     suspects: set[int] = set()
@@ -45,7 +45,11 @@ def merged_rows(frame: pl.DataFrame, separator: str) -> Iterator[tuple[int, bool
     for index in sorted(suspects):
         record = separator.join("" if cell is None else str(cell) for cell in frame.row(index))
         lines = [line.split(separator) for line in record.split("\n") if line]
-        if all(len(line) == frame.width for line in lines):
-            columns = zip(zip(*lines, strict=True), values, strict=True)
-            known = (sum(cell.strip() in seen for cell in cells) for cells, seen in columns)
-            yield index, 2 * max(known) > len(lines)
+        if any(len(line) != frame.width for line in lines):
+            continue
+        columns = zip(zip(*lines, strict=True), values, strict=True)
+        known = max(sum(cell.strip() in seen for cell in cells) for cells, seen in columns)
+        is_sure = 2 * known > len(lines)
+        # Prose often has a comma in each of two lines, but seldom a tab.
+        if is_sure or separator in "\t|" or len(lines) > 2:
+            yield index, is_sure

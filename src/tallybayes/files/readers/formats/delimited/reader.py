@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 import polars as pl
 
@@ -29,8 +30,10 @@ class CsvReader(Reader):
         head, separators = self._head(), SEPARATORS
         if hint := _EXCEL_HINT.match(head):
             head, separators = head[hint.end() :], hint[1].decode()
-        self._dialect = find_dialect(head, options.separator or separators, options, expected)
-        rows, line_ends = self._dialect.first_rows(head, HEAD_ROWS + (options.header_row or 0))
+        dialect = find_dialect(head, options.separator or separators, options, expected)
+        rows, line_ends = dialect.first_rows(head, HEAD_ROWS + (options.header_row or 0))
+        # Backslashes change what cells say, so that is the user's choice. The parser asks for it.
+        self._dialect = replace(dialect, quote=options.quote)
         self._layout = find_layout(self.name, rows, options, expected)
         self._lines_above = [0, *line_ends][self._layout.first_row]
         self.columns = list(self._layout.positions)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from runtimes import RUNTIMES
 
 import tallybayes as tb
 from tallybayes.families import FAMILIES
@@ -194,3 +195,17 @@ def test_cross_validation_equals_refitting(family):
     for held in (result.folds == fold for fold in range(3)):
         expected = fit(named, table[~held], labels[~held]).predict_proba(table[held])
         assert_allclose(result.proba[held], expected, atol=1e-8)
+
+
+@pytest.mark.filterwarnings("ignore:.*impossible in every class", "ignore:.*never seen")
+@pytest.mark.parametrize("runtime", RUNTIMES)
+@pytest.mark.parametrize("alpha", [0, 1])
+def test_every_export_gives_the_probabilities_and_decisions(family, alpha, runtime, runtimes):
+    table, labels = draw(family, 60, seed=0)
+    model = fit(family, table, labels, alpha=alpha, costs={("x", "w"): 3, ("y", "y"): -0.5})
+    questions, _ = draw(family, 80, seed=1)
+    if "prose" in table and runtime != "python":
+        with pytest.raises(tb.TallybayesError, match=r"'prose' is text.*python"):
+            runtimes.run(model, questions, runtime)
+    else:
+        runtimes.check(model, questions, runtime)

@@ -15,6 +15,7 @@ _COMMANDS = {
     "explain": "show the evidence for a decision",
     "inspect": "show what a model has learnt",
     "report": "write an HTML report with plots",
+    "export": "write a model as SQL, ONNX or one Python file",
     "update": "teach a saved model more rows",
     "forget": "take rows out of a saved model",
     "merge": "add up models that were trained apart",
@@ -33,7 +34,14 @@ example:
   tallybayes predict penguins.tb new.csv
 
 'tallybayes COMMAND --help' lists a command's options; 'tallybayes --version' gives the version."""
-_EXTRAS = {"matplotlib": "report", "jinja2": "report", "dask": "dask", "distributed": "dask"}
+_EXTRAS = {
+    "matplotlib": "report",
+    "jinja2": "report",
+    "dask": "dask",
+    "distributed": "dask",
+    "sqlglot": "export",
+    "onnx": "export",
+}
 
 
 class UsageError(TallybayesError):

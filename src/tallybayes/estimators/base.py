@@ -131,6 +131,22 @@ class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
         """Write the tallies to a file for `tallybayes.load` and the command line, atomically."""
         model_file.save(self._model, path)
 
+    def export(
+        self,
+        path: str | os.PathLike[str],
+        to: str = "sql",
+        dialect: str = "duckdb",
+        table: str = "data",
+    ) -> None:
+        """Write the model so that it scores without Tallybayes.
+
+        to: "sql", one SELECT from `table` in SQLGlot's `dialect`; "onnx"; or "python", one file
+            that needs only the standard library, and the only one that reads text.
+        """
+        from tallybayes.export import export
+
+        export(self._model, path, to, dialect, table)
+
     @property
     def classes_(self) -> Array:
         return self._model.class_array

@@ -9,7 +9,7 @@ import numpy as np
 from tallybayes.kernels.tokens import LETTER, MARK, SINGLE
 from tallybayes.text.spans import Bytes
 
-_WITHOUT_SPACES = (
+WITHOUT_SPACES = (
     (0x0E00, 0x0EFF),  # Thai, Lao
     (0x1000, 0x109F),  # Myanmar
     (0x1780, 0x17FF),  # Khmer
@@ -25,10 +25,10 @@ _END_OF_MARKS = 0x20000
 _END_OF_LETTERS = 0x40000
 
 # Soft hyphens, joiners, direction marks and variation selectors change how a word is drawn.
-_INVISIBLE = re.compile("[\xad\u200c-\u200f\u2060\ufe00-\ufe0f\ufeff\U000e0100-\U000e01ef]")
+INVISIBLE = re.compile("[\xad\u200c-\u200f\u2060\ufe00-\ufe0f\ufeff\U000e0100-\U000e01ef]")
 
 # Normalising is quadratic in a run of marks, so it is done in stretches, cut at a space if any.
-_STRETCH = re.compile(r".{1,500}\S{0,100}", re.DOTALL)
+STRETCH = re.compile(r".{1,500}\S{0,100}", re.DOTALL)
 
 
 def normalise(text: str) -> str:
@@ -37,7 +37,7 @@ def normalise(text: str) -> str:
     >>> normalise("Ｓtraße ﬁn")
     'strasse fin'
     """
-    stretches = _STRETCH.findall(_INVISIBLE.sub("", text))
+    stretches = STRETCH.findall(INVISIBLE.sub("", text))
     # Folding between the two halves of NFKC leaves the result composed, and lets the second
     # half skip text with nothing to compose: on Chinese it is several times faster than one call.
     folded = (unicodedata.normalize("NFKD", stretch).casefold() for stretch in stretches)
@@ -51,7 +51,7 @@ def character_kinds(ascii_only: bool) -> Bytes:
     letters = np.strings.isalnum(codes.view("U1"))
     kinds = np.zeros(0x110000, np.uint8)
     kinds[codes[letters]] = kinds[ord("_")] = LETTER
-    for first, last in _WITHOUT_SPACES:
+    for first, last in WITHOUT_SPACES:
         kinds[first : last + 1] *= SINGLE
     others = codes[~letters & (codes < _END_OF_MARKS)].tolist()
     kinds[[code for code in others if unicodedata.category(chr(code))[0] == "M"]] = MARK

@@ -91,10 +91,10 @@ class Tokenizer:
     def _without_stop_words(self, documents: Documents) -> Documents:
         if not self.stop_words:
             return documents
-        return documents.keep(self._stopped.find(documents.spans) == len(self._stopped))
+        return documents.keep(self.stopped.find(documents.spans) == len(self.stopped))
 
     @cached_property
-    def _stopped(self) -> Vocabulary:
+    def stopped(self) -> Vocabulary:
         words = list(self.stop_words)
         if self.split is None:
             words = [normalise(word) for word in words]

@@ -1,0 +1,133 @@
+"""What every target takes from a model: its typed inputs, its terms, and how it decides."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from decimal import Decimal
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+
+from tallybayes._errors import TallybayesError
+from tallybayes._types import Floats, Name, Value
+from tallybayes.columns import Index, Kind
+from tallybayes.kernels.curve import Bumps
+from tallybayes.models import Model
+from tallybayes.scorecard.lookup import Lookup
+from tallybayes.scorecard.term import Term
+
+InputType = Literal["number", "boolean", "string", "date"]
+
+# It stands for log(0), which few targets can write. A sum of millions of them is still finite.
+IMPOSSIBLE = -1e300
+
+_INPUT_TYPES: dict[Kind, InputType] = {Kind.PROSE: "string", Kind.DATE: "date"}
+
+
+class Cost(NamedTuple):
+    true: int  # the positions of the classes
+    decided: int
+    extra: float  # over the 0-1 loss
+
+
+@dataclass(frozen=True)
+class Portable:
+    inputs: dict[Name, InputType]
+    other_columns: Sequence[Name]  # that the training table had, and so others may have
+    classes: Sequence[Value]
+    log_prior: Floats
+    terms: Sequence[Term]
+    costs: Sequence[Cost]
+
+    @classmethod
+    def of(cls, model: Model) -> Self:
+        scorecard, holds = model.scorecard, model.ledger.inputs()
+        inputs = {name: _input_type(name, holds[name]) for name in model.plan.used}
+        others = [name for name in (*model.plan.names, model.target) if name not in inputs]
+        terms = [term for term in scorecard.terms if term.weight != 0]
+        return cls(inputs, others, model.classes, finite(scorecard.log_prior), terms, _costs(model))
+
+    def categories(self, lookup: Lookup, axis: int) -> list[Value]:
+        """An axis's values, all in the type of its column."""
+        name = lookup.axes.columns[axis]
+        typed = _AS_TYPE[self.inputs[name]]
+        check_distinct(lookup.values[axis], typed, f"In column {name!r}, the categories", "type")
+        return list(map(typed, lookup.values[axis]))
+
+
+def check_distinct(
+    values: Iterable[Value], form: Callable[[Value], object], what: str, difference: str
+) -> None:
+    """Refuse two values that a target would take for one."""
+    seen: dict[object, Value] = {}
+    for value in values:
+        if form(value) in seen:
+            raise TallybayesError(
+                f"{what} {seen[form(value)]!r} and {value!r} differ only in {difference}, so this "
+                "export cannot tell them apart. Rename one, and train again."
+            )
+        seen[form(value)] = value
+
+
+def finite(logs: Floats) -> Floats:
+    return np.maximum(logs, IMPOSSIBLE)
+
+
+def speaking_tables(lookup: Lookup) -> list[int]:
+    """Those that give any evidence. The categories of the others stay out of an export."""
+    return [table for table in range(len(lookup.grid.tables)) if lookup.evidence_of(table).any()]
+
+
+def bumps_of(bumps: Bumps, label: int) -> tuple[Floats, Floats, Floats]:
+    """A class's density as the sum of exp(height - ((x - centre) / width)² / 2): those three."""
+    centres = np.append(bumps.centres, bumps.broad_mean[label])
+    widths = np.append(
+        np.full(len(bumps.centres), bumps.bandwidth[label]), bumps.broad_width[label]
+    )
+    shares = np.append(bumps.shares[label], bumps.broad_share[label])
+    kept = shares > 0
+    return centres[kept], widths[kept], np.log(shares[kept] / widths[kept] / np.sqrt(2 * np.pi))
+
+
+def _costs(model: Model) -> list[Cost]:
+    index, losses = Index(model.classes), {}
+    for true, decided, loss in model.settings.costs:
+        row, column = index.find([true, decided]).tolist()
+        if row >= 0 and column >= 0:
+            losses[row, column] = loss - (row != column)
+    return [Cost(row, column, extra) for (row, column), extra in losses.items()]
+
+
+def _input_type(name: Name, holds: Kind | Sequence[Value]) -> InputType:
+    if isinstance(holds, Kind):
+        return _INPUT_TYPES.get(holds, "number")
+    types = set(map(type, holds))
+    if types == {bool}:
+        return "boolean"
+    if types and types <= {bool, int, float, Decimal}:
+        return "number"
+    if types and all(issubclass(each, date) for each in types):
+        return "date"
+    for each in types - {str, bool, int, float, Decimal}:
+        raise TallybayesError(
+            f"Column {name!r} has categories of the type {each.__name__}, which an export cannot "
+            "hold. Convert them to strings or numbers, and train again."
+        )
+    return "string"
+
+
+def _as_number(value: Value) -> int | float:
+    return int(value) if isinstance(value, int) else float(value)
+
+
+def _as_timestamp(value: date) -> datetime:
+    moment = value if isinstance(value, datetime) else datetime.combine(value, time())
+    return datetime.combine(moment.date(), moment.time())
+
+
+_AS_TYPE: dict[InputType, Callable[[Value], Value]] = {
+    "number": _as_number,
+    "boolean": int,
+    "string": str,
+    "date": _as_timestamp,
+}

@@ -1,0 +1,69 @@
+"""From the terms' evidence to probabilities and a decision."""
+
+import math
+import struct
+from binascii import a2b_base64
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# An exported file gives these their values, below its code.
+CLASSES: "list[Any]" = []
+LOG_PRIOR: "list[float]" = []
+COSTS: "list[tuple[int, int, float]]" = []
+TERMS: "list[tuple[Any, float, dict[str, Any]]]" = []
+
+
+def predict_proba(row: "dict[Any, Any]") -> "dict[Any, float]":
+    """The probability of each class. An absent key, None and NaN are missing cells."""
+    scores = list(LOG_PRIOR)
+    for evidence_of, weight, tables in TERMS:
+        add(scores, evidence_of(row, **tables), weight)
+    if max(scores) < -1e200:  # The row is impossible in every class.
+        scores = LOG_PRIOR
+    best = max(scores)
+    odds = [math.exp(score - best) for score in scores]
+    total = sum(odds)
+    return {label: own / total for label, own in zip(CLASSES, odds, strict=True)}
+
+
+def predict(row: "dict[Any, Any]") -> "Any":
+    """The class of least risk, which without costs is the likeliest one."""
+    probabilities = list(predict_proba(row).values())
+    gains = probabilities.copy()
+    for true, decided, extra_loss in COSTS:
+        gains[decided] -= probabilities[true] * extra_loss
+    return CLASSES[gains.index(max(gains))]
+
+
+def add(scores: "list[float]", evidence: "Any", factor: float = 1.0) -> None:
+    for label, amount in enumerate(evidence):
+        scores[label] += factor * amount
+
+
+def no_evidence() -> "list[float]":
+    return [0.0] * len(CLASSES)
+
+
+def log_sum_exp(logs: "Any") -> float:
+    best = max(logs)
+    return best + math.log(sum(math.exp(each - best) for each in logs))
+
+
+def rule_out(scores: "list[float]", zeros: "list[float]", is_relative: bool) -> "list[float]":
+    """Without smoothing, a score may have factors of zero. `zeros` counts them."""
+    fewest = min(zeros) if is_relative else 0
+    return [-1e300 if count > fewest else own for own, count in zip(scores, zeros, strict=True)]
+
+
+def cell(row: "dict[Any, Any]", column: "Any") -> "Any":
+    """None if it is missing."""
+    value = row.get(column)
+    return None if type(value).__name__ == "NAType" or value != value else value
+
+
+def unpack(code: str, text: str) -> "tuple[Any, ...]":
+    """A long list of numbers, written in base64 because Python reads that far sooner."""
+    data = a2b_base64(text)
+    return struct.unpack(f"<{len(data) // struct.calcsize('<' + code)}{code}", data)

@@ -1,0 +1,171 @@
+"""Each kind of term as a function of the scorer, with the tables that it takes."""
+
+from collections.abc import Callable
+from functools import singledispatch
+from typing import Any
+
+import numpy as np
+
+from tallybayes._errors import TallybayesError
+from tallybayes.export.portable import Portable, bumps_of, finite, speaking_tables
+from tallybayes.export.python.literals import Numbered
+from tallybayes.export.python.scorer import levels, numbers, words
+from tallybayes.schema.date_parts import DATE_PARTS
+from tallybayes.scorecard.curve import Curve
+from tallybayes.scorecard.linear import Line, Linear
+from tallybayes.scorecard.lookup import Lookup
+from tallybayes.scorecard.mixture import Mixture
+from tallybayes.scorecard.quadratic import Quadratic
+from tallybayes.scorecard.quadratic_form import QuadraticForm
+from tallybayes.scorecard.term import Term
+from tallybayes.scorecard.words import Words
+from tallybayes.text import alphabet
+from tallybayes.text.bags import Bags
+from tallybayes.text.scorer import WordScorer
+
+Call = tuple[Callable[..., list[float]], dict[str, Any]]
+
+_LEVEL_OF = {
+    "string": levels.string_level,
+    "number": levels.number_level,
+    "boolean": levels.number_level,
+    "date": levels.date_level,
+    "weekday": levels.weekday_level,
+    "hour": levels.hour_level,
+    "month": levels.month_level,
+}
+
+
+@singledispatch
+def call_for(term: Term, model: Portable) -> Call:
+    raise NotImplementedError(f"{type(term).__name__} has no Python")
+
+
+@call_for.register
+def _lookup(term: Lookup, model: Portable) -> Call:
+    return levels.lookup, {**_levels([term], model), "tables": _tables(term)}
+
+
+@call_for.register
+def _mixture(term: Mixture, model: Portable) -> Call:
+    members = list(map(_tables, term.members))
+    return levels.mixture, {**_levels(list(term.members), model), "members": members}
+
+
+def _tables(term: Lookup) -> list[tuple[Any, ...]]:
+    tables = []
+    for table in speaking_tables(term):
+        evidence = finite(term.evidence_of(table))
+        sizes = dict(zip(term.axes_of(table), evidence.shape, strict=False))
+        tables.append((str(term.name_of(table)), sizes, evidence))
+    return tables
+
+
+def _levels(terms: list[Lookup], model: Portable) -> dict[str, Any]:
+    """How to read the axes that are in use. The terms all have the same ones."""
+    used = {axis for own in terms for table in speaking_tables(own) for axis in own.axes_of(table)}
+    axes = {axis: _axis(terms[0], axis, model) for axis in sorted(used)}
+    return {"axes": axes, "never_seen": 0 if terms[0].is_conditional else None}
+
+
+def _axis(term: Lookup, axis: int, model: Portable) -> tuple[Any, ...]:
+    column, part, cuts = term.axes.columns[axis], term.axes.part_of(axis), term.axes.cuts_of(axis)
+    if cuts is not None:
+        return column, levels.bin_level, cuts
+    if part:
+        keys = list(map(DATE_PARTS[part].values.index, term.values[axis]))
+    else:
+        keys = model.categories(term, axis)
+    spelt = (key.isoformat() if hasattr(key, "isoformat") else key for key in keys)
+    known = {key: level for level, key in enumerate(spelt, 1)}
+    return column, _LEVEL_OF[part or model.inputs[column]], known
+
+
+@call_for.register
+def _linear(term: Linear, model: Portable) -> Call:
+    def arrays(line: Line) -> dict[str, Any]:
+        return {"slope": line.slope.rows, "intercept": line.intercept and line.intercept.rows}
+
+    return numbers.linear, {
+        "columns": term.columns,
+        "threshold": term.threshold,
+        "line": arrays(term.line),
+        "zeros": term.zeros and arrays(term.zeros),
+        "is_relative": term.is_relative,
+    }
+
+
+@call_for.register
+def _quadratic(term: Quadratic, model: Portable) -> Call:
+    mean, bend, peak, _ = (table.rows for table in term.parabolas)
+    return numbers.quadratic, {"columns": term.columns, "mean": mean, "bend": bend, "peak": peak}
+
+
+@call_for.register
+def _quadratic_form(term: QuadraticForm, model: Portable) -> Call:
+    matrix, means, peaks = term.whitened
+    loadings = matrix.T.reshape(*term.mean.shape, len(term.columns))
+    return numbers.quadratic_form, {
+        "columns": term.columns,
+        "standards": list(zip(term.centre, term.scale, strict=True)),
+        "clip": term.clip,
+        "by_class": list(zip(peaks, means.reshape(term.mean.shape), loadings, strict=True)),
+        "softness": term.softness,
+    }
+
+
+@call_for.register
+def _curve(term: Curve, model: Portable) -> Call:
+    columns, curves = [], []
+    for name, curve in zip(term.columns, term.curves, strict=True):
+        if curve:
+            bumps, knots = curve
+            by_class = [bumps_of(bumps, label) for label in range(term.n_classes)]
+            columns.append(name)
+            curves.append(list(zip(knots.origin, knots.step, knots.values, by_class, strict=True)))
+    return numbers.curve, {"columns": columns, "curves": curves}
+
+
+@call_for.register
+def _words(term: Words, model: Portable) -> Call:
+    if term.tokenizer.split is not None:
+        raise TallybayesError(
+            f"Column {term.columns[0]!r} is read by your own tokenizer, whose code an export "
+            "cannot hold. Train with the built-in one, or load the model with Tallybayes."
+        )
+    tokenizer = {
+        "ngrams": term.tokenizer.ngrams,
+        "min_length": term.tokenizer.min_length,
+        "stop_words": set(term.tokenizer.stopped.spans.strings()),
+        "alphabet": {
+            "invisible": alphabet.INVISIBLE.pattern,
+            "stretch": alphabet.STRETCH.pattern,
+            "without_spaces": alphabet.WITHOUT_SPACES,
+        },
+    }
+    # In the order of training, the words would spell out the documents that brought them.
+    spelt = term.vocabulary.spans.strings()
+    order = np.array(sorted(range(len(spelt)), key=spelt.__getitem__), np.int64)
+    return words.words, {
+        "column": term.columns[0],
+        "tokenizer": tokenizer,
+        "vocabulary": Numbered([spelt[number] for number in order]),
+        "once": term.once,
+        "idf": None if term.idf is None else term.idf[order],
+        "table": _word_weights(term.table, order),
+        "zeros": term.zeros and _word_weights(term.zeros, order),
+        "is_relative": term.is_relative,
+    }
+
+
+def _word_weights(table: WordScorer, order: Any) -> dict[str, Any]:
+    """Those that are not 0, with the words in the given order."""
+    by_word = Bags(table.rows.astype(np.int64), table.classes, table.weights).take(order)
+    kept = by_word.keep(by_word.amounts != 0)
+    return {
+        "starts": kept.offsets,
+        "labels": kept.numbers,
+        "weights": kept.amounts,
+        "per_token": table.per_token,
+        "constant": table.per_document,
+    }

@@ -1,0 +1,104 @@
+"""Where the engines differ in ways that SQLGlot does not bridge."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from sqlglot import exp
+from sqlglot.dialects.dialect import Dialect, Dialects
+
+from tallybayes._errors import TallybayesError, suggest
+from tallybayes.export.portable import InputType, check_distinct
+from tallybayes.export.sql.expressions import Sql, cast, literal
+
+_ALIASES = {"postgresql": "postgres", "sqlite3": "sqlite"}
+_MOST_COLUMNS = {"postgres": 1_600, "sqlite": 2_000, "duckdb": 10_000}
+_POSTGRES_NAME_BYTES = 63
+_A_MONDAY = "1900-01-01"
+
+
+@dataclass(frozen=True)
+class Engine:
+    dialect: str
+
+    @classmethod
+    def named(cls, dialect: str) -> Self:
+        known = [each.value for each in Dialects if each.value]
+        name = str(dialect).lower()
+        name = _ALIASES.get(name, name)
+        if name not in known:
+            raise TallybayesError(f"There is no SQL dialect {dialect!r}. {suggest(dialect, known)}")
+        return cls(name)
+
+    @property
+    def most_columns(self) -> int:
+        return _MOST_COLUMNS.get(self.dialect, 1_000)
+
+    def name_form(self, name: str) -> str:
+        """What is left of a quoted name when the engine compares it."""
+        if self.dialect == "postgres":
+            return name.encode()[:_POSTGRES_NAME_BYTES].decode(errors="ignore")
+        identifier = exp.to_identifier(name, quoted=True)
+        return Dialect.get_or_raise(self.dialect).normalize_identifier(identifier).name
+
+    def check_names(self, names: Sequence[object], what: str) -> None:
+        difference = "letter case"
+        if self.dialect == "postgres":
+            difference = f"what follows their first {_POSTGRES_NAME_BYTES} bytes"
+        check_distinct(names, lambda name: self.name_form(str(name)), what, difference)
+
+    def typed(self, cell: Sql, type_: InputType) -> Sql:
+        """A cell of a column of categories, in the type of their literals."""
+        if type_ == "date":
+            return self._timestamp(cell)
+        if type_ == "number":
+            return self._without_nan(cell)
+        return cast(cell, "int" if type_ == "boolean" else "text")
+
+    def number(self, cell: Sql) -> Sql:
+        return self._without_nan(cast(cell, "double"))
+
+    def constant(self, value: object) -> Sql:
+        if self.dialect != "sqlite" and hasattr(value, "isoformat"):
+            return cast(literal(value), "timestamp")
+        return literal(value)
+
+    def date_part(self, cell: Sql, part: str) -> Sql:
+        """Its position from 0, where Monday and January come first."""
+        moment = self._timestamp(cell)
+        if part == "weekday":  # Each engine numbers the days in its own way, so we count them.
+            first = cast(literal(_A_MONDAY), "date")
+            days = exp.DateDiff(this=cast(moment, "date"), expression=first, unit=exp.var("DAY"))
+            return (cast(days, "int") % 7 + 7) % 7
+        if self.dialect == "sqlite":
+            pattern = literal({"hour": "%H", "month": "%m"}[part])
+            number: Sql = exp.Anonymous(this="STRFTIME", expressions=[pattern, moment])
+        else:
+            number = exp.Extract(this=exp.var(part.upper()), expression=moment)
+        return cast(number, "int") - 1 if part == "month" else cast(number, "int")
+
+    def same(self, left: Sql, right: Sql) -> Sql:
+        """Equal or both NULL, in a form that the engine can hash or index."""
+        if self.dialect == "postgres":
+            return exp.Array(expressions=[left]).eq(exp.Array(expressions=[right]))
+        operator = exp.Is if self.dialect == "sqlite" else exp.NullSafeEQ
+        return operator(this=left, expression=right)
+
+    def kept_apart(self, step: exp.Select) -> exp.Select:
+        """These two would merge the steps, and so repeat each expression wherever it is used."""
+        if self.dialect == "sqlite":
+            step = step.limit(-1, copy=False)
+        return step.offset(0, copy=False) if self.dialect in ("sqlite", "postgres") else step
+
+    def _timestamp(self, cell: Sql) -> Sql:
+        if self.dialect != "sqlite":
+            return cast(cell, "timestamp")
+        # The clock as written: SQLite would shift a time that has an offset.
+        written = exp.Anonymous(this="SUBSTR", expressions=[cell, literal(1), literal(19)])
+        return exp.Anonymous(this="DATETIME", expressions=[written])
+
+    def _without_nan(self, number: Sql) -> Sql:
+        if self.dialect not in ("postgres", "duckdb"):
+            return number
+        is_nan = cast(number.copy(), "double").eq(cast(literal("NaN"), "double"))
+        return exp.Case(ifs=[exp.If(this=is_nan, true=exp.Null())], default=number)

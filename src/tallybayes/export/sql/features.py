@@ -1,0 +1,83 @@
+"""The features of a row in SQL: numbers, and the levels of categories, bins and parts of dates."""
+
+from collections.abc import Sequence
+
+from sqlglot import exp
+
+from tallybayes._types import Name, Value
+from tallybayes.export.portable import Portable
+from tallybayes.export.sql.expressions import Sql, case, is_null, literal
+from tallybayes.export.sql.query import Query
+from tallybayes.schema.date_parts import DATE_PARTS
+from tallybayes.scorecard.lookup import Lookup
+
+_BRANCHES = 16
+
+
+class Features:
+    """Each is defined once, when a term first asks for it."""
+
+    def __init__(self, query: Query, model: Portable, cells: dict[Name, Sql]) -> None:
+        self.query, self.classes = query, model.classes
+        self._model, self._cells = model, cells
+        self._numbers: dict[Name, Sql] = {}
+        self._levels: dict[tuple[int, int], Sql] = {}
+
+    def by_class(self, name: object) -> list[str]:
+        return [f"{name}: {label}" for label in self.classes]
+
+    def number(self, name: Name) -> Sql:
+        """NULL where it is missing."""
+        if name not in self._numbers:
+            value = self.query.engine.number(self._cells[name].copy())
+            self._numbers[name] = self.query.define(f"{name}: number", value)
+        return self._numbers[name].copy()
+
+    def level(self, lookup: Lookup, axis: int) -> Sql:
+        """0 where it is missing, and NULL for a category that silences its tables."""
+        key = id(lookup.axes), axis
+        if key not in self._levels:
+            is_binned = lookup.axes.cuts_of(axis) is not None
+            self._levels[key] = (self._bin if is_binned else self._category)(lookup, axis)
+        return self._levels[key].copy()
+
+    def _bin(self, lookup: Lookup, axis: int) -> Sql:
+        name, cuts = lookup.axes.columns[axis], lookup.axes.cuts_of(axis)
+        assert cuts is not None
+        number = self.number(name)
+        level = case([(is_null(number), literal(0))], _searched(number, cuts.tolist(), first=1))
+        return self.query.define(f"{name}: bin", level)
+
+    def _category(self, lookup: Lookup, axis: int) -> Sql:
+        name, part = lookup.axes.name(axis), lookup.axes.part_of(axis)
+        column, engine = lookup.axes.columns[axis], self.query.engine
+        keys: Sequence[Value]
+        if part:
+            value = engine.date_part(self._cells[column].copy(), part)
+            keys = list(map(DATE_PARTS[part].values.index, lookup.values[axis]))
+        else:
+            value = engine.typed(self._cells[column].copy(), self._model.inputs[column])
+            keys = self._model.categories(lookup, axis)
+        value = self.query.define(f"{name}: value", value)
+        rows = {key: [level] for level, key in enumerate(keys, 1)}
+        [level], joins = self.query.looked_up(f"{name}: levels", value, rows, ["level"])
+        if not lookup.is_conditional:
+            level = case(
+                [(is_null(value), literal(0))], exp.Nullif(this=level, expression=literal(0))
+            )
+        return self.query.define(f"{name}: level", level, joins)
+
+
+def _searched(number: Sql, cuts: Sequence[float], first: int) -> Sql:
+    """The bin of a number, counted from `first`. Many cuts are searched in a shallow tree."""
+    stride = -(-(len(cuts) + 1) // _BRANCHES)
+    branches = []
+    start = 0
+    for stop in range(stride, len(cuts) + 1, stride):
+        inside = _searched(number, cuts[start : stop - 1], first + start)
+        branches.append((number <= literal(cuts[stop - 1]), inside))
+        start = stop
+    rest = (
+        _searched(number, cuts[start:], first + start) if cuts[start:] else literal(first + start)
+    )
+    return case(branches, rest)

@@ -1,0 +1,115 @@
+"""The whole statement: score each distinct row of the model's columns, and join the scores back.
+
+The join is how a SELECT can give all of a table's columns, whatever they are, and none of the
+values in between: most engines have no way to leave columns out of `*`.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sqlglot import exp
+
+from tallybayes._errors import TallybayesError
+from tallybayes._types import Value
+from tallybayes.export.portable import IMPOSSIBLE, Portable
+from tallybayes.export.sql import expressions as sql
+from tallybayes.export.sql.engine import Engine
+from tallybayes.export.sql.expressions import Sql, literal
+from tallybayes.export.sql.features import Features
+from tallybayes.export.sql.query import Query, Summand
+from tallybayes.export.sql.terms import weighted_summands
+
+_ROWS = "rows_to_score"
+
+
+def as_sql(model: Portable, dialect: str, table: str) -> str:
+    engine, source = Engine.named(dialect), _source(table)
+    outputs = ["prediction", *(f"p_{label}" for label in model.classes)]
+    _check_names(model, outputs, engine)
+    query = Query(engine, taken=[source.name, _ROWS])
+    query.check_width(len(model.inputs) + len(outputs))
+    cells = {name: query.define(name, _cell(name)) for name in model.inputs}
+    if not cells:
+        raise TallybayesError("The model reads no column, so it has no query. Use its prior.")
+    features = Features(query, model, cells)
+
+    prior = Summand([literal(each) for each in model.log_prior])
+    summands = [each for term in model.terms for each in weighted_summands(term, features)]
+    scores = query.define_sums(features.by_class("score"), [prior, *summands])
+    probabilities = _probabilities(scores, model, features)
+    results = [_decision(probabilities, model, features), *probabilities]
+
+    ctes, scored = query.steps(source, [*cells.values(), *results])
+    columns = [_cell(None)]
+    columns += [exp.alias_(*pair, quoted=True) for pair in zip(results, outputs, strict=True)]
+    same = sql.chained(exp.And, [engine.same(_cell(name), cells[name].copy()) for name in cells])
+    select = exp.Select(expressions=columns, joins=[exp.Join(this=scored, on=same, side="LEFT")])
+    select = select.from_(source.copy(), copy=False)
+    select.set("with_", exp.With(expressions=ctes))
+    return select.sql(engine.dialect, pretty=True, max_text_width=100, copy=False) + "\n"
+
+
+def _probabilities(scores: Sequence[Sql], model: Portable, features: Features) -> list[Sql]:
+    """A row that is impossible in every class gets the prior."""
+    query = features.query
+    best = query.define("best score", sql.greatest(scores))
+    is_impossible = best < literal(IMPOSSIBLE / 1e100)
+    by_prior = (literal(each) for each in np.exp(model.log_prior - model.log_prior.max()))
+    by_score = (sql.exp_of(score - best) for score in scores)
+    values = [
+        sql.case([(is_impossible.copy(), a)], b) for a, b in zip(by_prior, by_score, strict=True)
+    ]
+    odds = query.define_all(features.by_class("odds"), Summand(values))
+    in_all = query.define("all odds", sql.total(each.copy() for each in odds))
+    shares = [sql.divided(each, in_all) for each in odds]
+    return query.define_all(features.by_class("probability"), Summand(shares))
+
+
+def _decision(probabilities: Sequence[Sql], model: Portable, features: Features) -> Sql:
+    """The class of least risk. A class's gain is 1 less its risk."""
+    query, gains = features.query, [[each.copy()] for each in probabilities]
+    for true, decided, extra in model.costs:
+        gains[decided].append(probabilities[true] * literal(-extra))
+    if model.costs:
+        sums = Summand([sql.total(gain) for gain in gains])
+        probabilities = query.define_all(features.by_class("gain"), sums)
+    best = query.define("best", sql.greatest(probabilities))
+    branches = zip((each.copy() for each in probabilities), _labels(model.classes), strict=True)
+    return sql.case(branches, of=best)
+
+
+def _labels(classes: Sequence[Value]) -> list[Sql]:
+    """A column has one type, so labels that are not all numbers or all booleans are text."""
+    types = set(map(type, classes))
+    is_typed = types == {bool} or types <= {int, float}
+    return [literal(label if is_typed else str(label)) for label in classes]
+
+
+def _cell(name: object) -> Sql:
+    """Of the user's table; None for all of them."""
+    column = exp.Star() if name is None else exp.to_identifier(str(name), quoted=True)
+    return exp.Column(this=column, table=exp.to_identifier(_ROWS, quoted=True))
+
+
+def _source(table: str) -> exp.Table:
+    parts = sql.checked_text(str(table)).split(".")
+    if not all(parts) or len(parts) > 3:
+        raise TallybayesError(f"The table is {table!r}. Give a name, such as data or sales.orders.")
+    *outer, name = parts
+    catalog, db = [None, None, *outer][-2:]
+    return exp.table_(name, db, catalog, quoted=True, alias=exp.to_identifier(_ROWS, quoted=True))
+
+
+def _check_names(model: Portable, outputs: Sequence[str], engine: Engine) -> None:
+    for name in (*model.inputs, *outputs):
+        if not sql.checked_text(str(name)):
+            raise TallybayesError("A column has an empty name. Give it one, and train again.")
+    engine.check_names(list(model.inputs), "The columns")
+    engine.check_names(outputs, "The classes' columns")
+    forms = set(map(engine.name_form, outputs))
+    for name in (*model.inputs, *model.other_columns):
+        if engine.name_form(str(name)) in forms:
+            raise TallybayesError(
+                f"The column {name!r} has the name of one that the query adds. Rename it and "
+                "train again, or export to 'python'."
+            )

@@ -1,0 +1,188 @@
+"""Each kind of term as summands in SQL. What is the same in every class is left out."""
+
+from collections.abc import Iterator, Sequence
+from functools import singledispatch
+from math import isfinite
+
+import numpy as np
+from sqlglot import exp
+
+from tallybayes._types import Floats, Name
+from tallybayes.export.portable import IMPOSSIBLE, bumps_of, finite, speaking_tables
+from tallybayes.export.sql import expressions as sql
+from tallybayes.export.sql.expressions import Sql, literal
+from tallybayes.export.sql.features import Features
+from tallybayes.export.sql.query import Summand, harmless
+from tallybayes.kernels.curve import Bumps, Knots
+from tallybayes.scorecard.curve import Curve
+from tallybayes.scorecard.linear import Line, Linear
+from tallybayes.scorecard.lookup import Lookup
+from tallybayes.scorecard.mixture import Mixture
+from tallybayes.scorecard.quadratic import Quadratic
+from tallybayes.scorecard.quadratic_form import QuadraticForm
+from tallybayes.scorecard.term import Term
+
+
+def weighted_summands(term: Term, features: Features) -> Iterator[Summand]:
+    for summand in summands(term, features):
+        if term.weight is not None:
+            weighted = [literal(term.weight) * value for value in summand.by_class]
+            summand = summand._replace(by_class=weighted)
+        yield summand
+
+
+@singledispatch
+def summands(term: Term, features: Features) -> Iterator[Summand]:
+    raise NotImplementedError(f"{type(term).__name__} has no SQL")
+
+
+@summands.register
+def _lookup(term: Lookup, features: Features) -> Iterator[Summand]:
+    for table in speaking_tables(term):
+        axes, evidence = term.axes_of(table), finite(term.evidence_of(table))
+        cell = features.level(term, axes[0])
+        for axis, size in zip(axes[1:], evidence.shape[1:], strict=False):
+            cell = cell * size + features.level(term, axis)
+        by_cell = evidence.reshape(-1, evidence.shape[-1]).tolist()
+        rows = {at: row for at, row in enumerate(by_cell) if any(row)}
+        names = [str(term.axes.name(axis)) for axis in axes]
+        name = " | ".join(names[::-1]) if term.is_conditional else " & ".join(names)
+        yield _named(name, features.query.looked_up(f"term {name}", cell, rows, features.classes))
+
+
+@summands.register
+def _mixture(term: Mixture, features: Features) -> Iterator[Summand]:
+    query = features.query
+    members = [
+        query.define_sums(features.by_class(f"member {at}"), summands(member, features))
+        for at, member in enumerate(term.members, 1)
+    ]
+    by_class = []
+    for name, scores in zip(
+        features.by_class("best member"), zip(*members, strict=True), strict=True
+    ):
+        best = query.define(name, sql.greatest(scores))
+        by_class.append(best + sql.ln(sql.total(sql.exp_of(score - best) for score in scores)))
+    yield _named("mixture", Summand(by_class))
+
+
+@summands.register
+def _linear(term: Linear, features: Features) -> Iterator[Summand]:
+    yield from _line(term, term.line, features)
+    if term.zeros:
+        zeros = features.query.define_sums(
+            features.by_class("zeros"), _line(term, term.zeros, features)
+        )
+        fewest = literal(0.0)
+        if term.is_relative:
+            fewest = features.query.define("fewest zeros", -sql.greatest([-each for each in zeros]))
+        yield Summand([sql.case([(n > fewest, literal(IMPOSSIBLE))], literal(0.0)) for n in zeros])
+
+
+def _line(term: Linear, line: Line, features: Features) -> Iterator[Summand]:
+    for position, name in enumerate(term.columns):
+        count = features.number(name)
+        if term.threshold is not None:
+            count = sql.case(
+                [(count > term.threshold, literal(1)), (count <= term.threshold, literal(0))]
+            )
+        values = [count * literal(slope) for slope in line.slope.rows[position]]
+        if line.intercept is not None:
+            intercepts = line.intercept.rows[position]
+            values = [value + literal(at_0) for value, at_0 in zip(values, intercepts, strict=True)]
+        yield _unless_missing(name, values)
+
+
+@summands.register
+def _quadratic(term: Quadratic, features: Features) -> Iterator[Summand]:
+    for position, name in enumerate(term.columns):
+        number, labels = features.number(name), range(len(term.mean))
+        yield _unless_missing(name, [_parabola(term, position, label, number) for label in labels])
+
+
+def _parabola(term: Quadratic, position: int, label: int, number: Sql) -> Sql:
+    mean, curvature, peak = (literal(each.rows[position, label]) for each in term.parabolas[:3])
+    return peak + curvature * sql.squared(number - mean)
+
+
+@summands.register
+def _quadratic_form(term: QuadraticForm, features: Features) -> Iterator[Summand]:
+    query, title = features.query, term.title or "components"
+    standardised = [_standardised(term, at, features) for at in range(len(term.columns))]
+
+    def components(name: str, rotation: Floats) -> list[Sql]:
+        products = (
+            sql.total(z * literal(loading) for z, loading in zip(standardised, own, strict=True))
+            for own in rotation.T
+        )
+        return [query.define(f"{name} {at}", each) for at, each in enumerate(products, 1)]
+
+    shared = components(title, term.rotation) if term.rotation.ndim == 2 else None
+    densities = []
+    for label, name in enumerate(features.by_class(title)):
+        own = components(name, term.rotation[label]) if shared is None else shared
+        parabolas = (_parabola(term.components, at, label, u) for at, u in enumerate(own))
+        densities.append(query.define(name, sql.total(parabolas)))
+    if term.softness is not None:
+        best, softness = (
+            query.define(f"{title}: best", sql.greatest(densities)),
+            literal(term.softness),
+        )
+        densities = [-softness * sql.ln(sql.divided(best - s, softness) + 1) for s in densities]
+    yield _named(title, Summand(densities))
+
+
+def _standardised(term: QuadraticForm, position: int, features: Features) -> Sql:
+    name = term.columns[position]
+    z = (features.number(name) - literal(term.centre[position])) * literal(term.scale[position])
+    if isfinite(term.clip):
+        low, high = literal(-term.clip), literal(term.clip)
+        z = sql.case([(z < low, low), (z > high, high)], z)
+    return features.query.define(f"{name}: standardised", sql.coalesce(z, literal(0.0)))
+
+
+@summands.register
+def _curve(term: Curve, features: Features) -> Iterator[Summand]:
+    for name, curve in zip(term.columns, term.curves, strict=True):
+        if curve:
+            labels = range(term.n_classes)
+            yield _unless_missing(name, [_log_density(name, *curve, at, features) for at in labels])
+
+
+def _log_density(column: Name, bumps: Bumps, knots: Knots, label: int, features: Features) -> Sql:
+    query, number, name = features.query, features.number(column), features.by_class(column)[label]
+    heights = knots.values[label]
+    if not len(heights):
+        return _sum_of_bumps(name, number, bumps_of(bumps, label), features)
+    steps = sql.divided(number - literal(knots.origin[label]), literal(knots.step[label]))
+    is_inside = exp.and_(steps >= 0, steps < len(heights) - 1)
+    knot = query.define(f"{name} knot", sql.case([(is_inside, exp.Floor(this=steps.copy()))]))
+    rows = dict(enumerate(np.column_stack([heights[:-1], np.diff(heights)]).tolist()))
+    (height, rise), joins = query.looked_up(f"{name} knots", knot, rows, ["height", "rise"])
+    inside = query.define(f"{name} curve", height + (steps - knot) * rise, joins)
+    beyond = query.define(f"{name} beyond", sql.case([(sql.is_null(knot), number)]))
+    return sql.coalesce(inside, _sum_of_bumps(name, beyond, bumps_of(bumps, label), features))
+
+
+def _sum_of_bumps(name: str, number: Sql, bumps: Sequence[Floats], features: Features) -> Sql:
+    query, rows = features.query, np.column_stack(bumps).tolist()
+    table, (centre, width, top) = query.constants(f"{name} bumps", ["centre", "width", "top"], rows)
+    height = top - sql.squared(sql.divided(number - centre, width)) * literal(0.5)
+
+    def over_bumps(aggregate: Sql) -> Sql:
+        value = exp.select(aggregate).from_(table.copy()).subquery()
+        return sql.case([(exp.not_(sql.is_null(number)), value)])
+
+    highest = query.define(f"{name} highest", over_bumps(exp.Max(this=height.copy())))
+    rest = over_bumps(sql.ln(exp.Sum(this=sql.exp_of(height - highest))))
+    return query.define(f"{name} density", highest + rest)
+
+
+def _unless_missing(name: Name, values: Sequence[Sql]) -> Summand:
+    return _named(name, Summand([sql.coalesce(value, literal(0.0)) for value in values]))
+
+
+def _named(name: object, summand: Summand) -> Summand:
+    for value in summand.by_class:
+        value.add_comments([harmless(name)])
+    return summand

@@ -1,0 +1,3 @@
+from runtimes import postgres, runtimes
+
+__all__ = ["postgres", "runtimes"]

@@ -1,0 +1,71 @@
+"""Large models stay inside the engines' limits."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import sqlglot
+from mixed import mixed
+from runtimes import ENGINES
+
+import tallybayes as tb
+
+pytestmark = pytest.mark.filterwarnings("ignore::tallybayes.TallybayesWarning")
+
+
+def draw(n_rows, n_columns, n_classes, n_values=None):
+    random = np.random.default_rng(0)
+    labels = np.arange(n_rows) % n_classes
+    cells = random.normal(labels[:, None] / n_classes, 1, (n_rows, n_columns))
+    table = pd.DataFrame(cells).add_prefix("x")
+    return table if n_values is None else (table * 99 // 1 % n_values).astype(int), labels
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_many_categories_are_a_join(engine, runtimes):
+    table = pd.DataFrame({"shop": [f"shop {number}" for number in range(5_000)]})
+    model = tb.NaiveBayes("categorical").fit(table, np.arange(len(table)) % 3 == 0)
+    runtimes.check(model, table[::100], engine)
+    assert runtimes.path.read_text().count("WHEN") < 20
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize(
+    ("model", "shape"),
+    [
+        pytest.param(tb.AODE("categorical"), (300, 10, 2, 5), id="joins"),
+        pytest.param(tb.NaiveBayes("multinomial"), (20, 1_100, 2, 5), id="columns"),
+        pytest.param(tb.NaiveBayes(), (600, 1, 200), id="classes"),
+    ],
+)
+def test_past_the_limits_on_joins_depth_and_arguments(model, shape, engine, runtimes):
+    table, labels = draw(*shape)
+    runtimes.check(model.fit(table, labels), table[:10], engine)
+
+
+@pytest.mark.parametrize("engine", ["duckdb", "postgres"])
+def test_nan_is_missing(engine, runtimes):
+    table = pd.DataFrame({"size": [0.0, 2, 4, 6, 8]})
+    tb.NaiveBayes().fit(table, list("aabbb")).export(runtimes.path, dialect=engine, table="view")
+    view = "CREATE TEMP VIEW view AS SELECT CAST('NaN' AS float8) AS size;"
+    with runtimes.cursor(engine) as cursor:
+        cursor.execute(view)
+        [row] = cursor.execute(runtimes.path.read_text()).fetchall()
+    assert row[1:] == ("b", pytest.approx(0.4), pytest.approx(0.6))
+
+
+def test_a_database_may_hold_as_numbers_what_was_learnt_as_codes(runtimes):
+    codes = pd.DataFrame({"zip": pd.Categorical(["10", "10", "20", "20"])})
+    model = tb.NaiveBayes().fit(codes, list("aabb"))
+    for engine in ENGINES:
+        labels, probabilities = runtimes.run(model, pd.DataFrame({"zip": [20]}), engine)
+        assert (labels, probabilities.tolist()) == (["b"], [pytest.approx([0.25, 0.75])])
+
+
+@pytest.mark.parametrize("dialect", ["bigquery", "snowflake", "mysql", "spark", "tsql", "trino"])
+def test_other_dialects_are_one_statement_that_names_each_term(dialect, tmp_path):
+    model = tb.TAN({"note": "ignore"}).fit(*mixed())
+    model.export(tmp_path / "model.sql", dialect=dialect, table="sales.orders")
+    text = (tmp_path / "model.sql").read_text()
+    [select] = sqlglot.parse(text, dialect)
+    assert select.named_selects[-4:] == ["prediction", "p_ant", "p_bee", "p_cat"]
+    assert "/* mass | size */" in text

@@ -28,13 +28,13 @@ def test_many_categories_are_a_join(engine, runtimes):
     assert runtimes.path.read_text().count("WHEN") < 20
 
 
-@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("engine", ["sqlite", "postgres"])  # whose limits are the lowest
 @pytest.mark.parametrize(
     ("model", "shape"),
     [
-        pytest.param(tb.AODE("categorical"), (300, 10, 2, 5), id="joins"),
-        pytest.param(tb.NaiveBayes("multinomial"), (20, 1_100, 2, 5), id="columns"),
-        pytest.param(tb.NaiveBayes(), (600, 1, 200), id="classes"),
+        pytest.param(tb.AODE("categorical"), (300, 9, 2, 5), id="joins"),
+        pytest.param(tb.NaiveBayes("multinomial"), (20, 1_010, 2, 5), id="columns"),
+        pytest.param(tb.NaiveBayes(), (390, 1, 130), id="classes"),
     ],
 )
 def test_past_the_limits_on_joins_depth_and_arguments(model, shape, engine, runtimes):

@@ -16,7 +16,8 @@ from tallybayes.models import Model
 from tallybayes.scorecard.lookup import Lookup
 from tallybayes.scorecard.term import Term
 
-InputType = Literal["number", "boolean", "string", "date"]
+InputType = Literal["number", "code", "boolean", "string", "date"]
+"""A code is a number that stands for a category."""
 
 # It stands for log(0), which few targets can write. A sum of millions of them is still finite.
 IMPOSSIBLE = -1e300
@@ -105,7 +106,7 @@ def _input_type(name: Name, holds: Kind | Sequence[Value]) -> InputType:
     if types == {bool}:
         return "boolean"
     if types and types <= {bool, int, float, Decimal}:
-        return "number"
+        return "code"
     if types and all(issubclass(each, date) for each in types):
         return "date"
     for each in types - {str, bool, int, float, Decimal}:
@@ -126,7 +127,7 @@ def _as_timestamp(value: date) -> datetime:
 
 
 _AS_TYPE: dict[InputType, Callable[[Value], Value]] = {
-    "number": _as_number,
+    "code": _as_number,
     "boolean": int,
     "string": str,
     "date": _as_timestamp,

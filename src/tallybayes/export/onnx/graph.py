@@ -34,6 +34,10 @@ class Graph:
     def side_by_side(self, columns: Sequence["Tensor"]) -> "Tensor":
         return self.apply("Concat", *columns, axis=1)
 
+    def n_bytes(self) -> int:
+        in_nodes = sum(node.ByteSize() for node in self.nodes)
+        return in_nodes + sum(constant.ByteSize() for constant in self.constants)
+
     def _constant(self, value: Any) -> "Tensor":
         name = self._new_name("constant")
         self.constants.append(numpy_helper.from_array(np.asarray(value), name))

@@ -28,7 +28,7 @@ def as_onnx(model: Portable) -> bytes:
     probabilities = odds.apply("Div", odds.sum(axis=1), output="probabilities")
     labels = _labels(model.classes)
     graph.apply("Gather", labels, _decision(probabilities, model), output="label")
-    if sum(each.ByteSize() for each in (*graph.constants, *graph.nodes)) > 0.99 * 2**31:
+    if graph.n_bytes() > 0.99 * 2**31:
         raise TallybayesError(
             "The model would pass 2 GB, the limit of an ONNX file. Train on fewer columns."
         )

@@ -73,7 +73,7 @@ class Literals:
 
 def _listed(brackets: str, items: list[str]) -> str:
     """On one line if they fit. Else short items share lines, and long ones have their own."""
-    opening, closing = brackets
+    opening, closing = brackets[0], brackets[1]
     line = ", ".join(items) + "," * (brackets == "()" and len(items) == 1)
     if len(line) <= _WIDTH and "\n" not in line:
         return opening + line + closing

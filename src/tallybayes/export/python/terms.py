@@ -27,7 +27,7 @@ Call = tuple[Callable[..., list[float]], dict[str, Any]]
 
 _LEVEL_OF = {
     "string": levels.string_level,
-    "number": levels.number_level,
+    "code": levels.number_level,
     "boolean": levels.number_level,
     "date": levels.date_level,
     "weekday": levels.weekday_level,

@@ -9,7 +9,7 @@ from sqlglot.dialects.dialect import Dialect, Dialects
 
 from tallybayes._errors import TallybayesError, suggest
 from tallybayes.export.portable import InputType, check_distinct
-from tallybayes.export.sql.expressions import Sql, cast, literal
+from tallybayes.export.sql.expressions import Sql, case, cast, literal
 
 _ALIASES = {"postgresql": "postgres", "sqlite3": "sqlite"}
 _MOST_COLUMNS = {"postgres": 1_600, "sqlite": 2_000, "duckdb": 10_000}
@@ -48,24 +48,20 @@ class Engine:
         check_distinct(names, lambda name: self.name_form(str(name)), what, difference)
 
     def typed(self, cell: Sql, type_: InputType) -> Sql:
-        """A cell of a column of categories, in the type of their literals."""
+        """A cell in the type that the model's literals have, and NULL if it is missing."""
         if type_ == "date":
             return self._timestamp(cell)
-        if type_ == "number":
-            return self._without_nan(cell)
+        if type_ in ("number", "code"):
+            return self._without_nan(cast(cell, "double") if type_ == "number" else cell)
         return cast(cell, "int" if type_ == "boolean" else "text")
-
-    def number(self, cell: Sql) -> Sql:
-        return self._without_nan(cast(cell, "double"))
 
     def constant(self, value: object) -> Sql:
         if self.dialect != "sqlite" and hasattr(value, "isoformat"):
             return cast(literal(value), "timestamp")
         return literal(value)
 
-    def date_part(self, cell: Sql, part: str) -> Sql:
+    def date_part(self, moment: Sql, part: str) -> Sql:
         """Its position from 0, where Monday and January come first."""
-        moment = self._timestamp(cell)
         if part == "weekday":  # Each engine numbers the days in its own way, so we count them.
             first = cast(literal(_A_MONDAY), "date")
             days = exp.DateDiff(this=cast(moment, "date"), expression=first, unit=exp.var("DAY"))
@@ -100,5 +96,7 @@ class Engine:
     def _without_nan(self, number: Sql) -> Sql:
         if self.dialect not in ("postgres", "duckdb"):
             return number
+        if isinstance(number, exp.Cast):
+            return exp.Nullif(this=number, expression=cast(literal("NaN"), "double"))
         is_nan = cast(number.copy(), "double").eq(cast(literal("NaN"), "double"))
-        return exp.Case(ifs=[exp.If(this=is_nan, true=exp.Null())], default=number)
+        return case([(is_nan, exp.Null())], number)

@@ -20,7 +20,6 @@ class Features:
     def __init__(self, query: Query, model: Portable, cells: dict[Name, Sql]) -> None:
         self.query, self.classes = query, model.classes
         self._model, self._cells = model, cells
-        self._numbers: dict[Name, Sql] = {}
         self._levels: dict[tuple[int, int], Sql] = {}
 
     def by_class(self, name: object) -> list[str]:
@@ -28,10 +27,7 @@ class Features:
 
     def number(self, name: Name) -> Sql:
         """NULL where it is missing."""
-        if name not in self._numbers:
-            value = self.query.engine.number(self._cells[name].copy())
-            self._numbers[name] = self.query.define(f"{name}: number", value)
-        return self._numbers[name].copy()
+        return self._cells[name].copy()
 
     def level(self, lookup: Lookup, axis: int) -> Sql:
         """0 where it is missing, and NULL for a category that silences its tables."""
@@ -50,15 +46,13 @@ class Features:
 
     def _category(self, lookup: Lookup, axis: int) -> Sql:
         name, part = lookup.axes.name(axis), lookup.axes.part_of(axis)
-        column, engine = lookup.axes.columns[axis], self.query.engine
+        value = self._cells[lookup.axes.columns[axis]].copy()
         keys: Sequence[Value]
         if part:
-            value = engine.date_part(self._cells[column].copy(), part)
+            value = self.query.define(name, self.query.engine.date_part(value, part))
             keys = list(map(DATE_PARTS[part].values.index, lookup.values[axis]))
         else:
-            value = engine.typed(self._cells[column].copy(), self._model.inputs[column])
             keys = self._model.categories(lookup, axis)
-        value = self.query.define(f"{name}: value", value)
         rows = {key: [level] for level, key in enumerate(keys, 1)}
         [level], joins = self.query.looked_up(f"{name}: levels", value, rows, ["level"])
         if not lookup.is_conditional:

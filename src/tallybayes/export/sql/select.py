@@ -28,7 +28,8 @@ def as_sql(model: Portable, dialect: str, table: str) -> str:
     _check_names(model, outputs, engine)
     query = Query(engine, taken=[source.name, _ROWS])
     query.check_width(len(model.inputs) + len(outputs))
-    cells = {name: query.define(name, _cell(name)) for name in model.inputs}
+    typed = {name: engine.typed(_cell(name), own) for name, own in model.inputs.items()}
+    cells = {name: query.define(name, value.copy()) for name, value in typed.items()}
     if not cells:
         raise TallybayesError("The model reads no column, so it has no query. Use its prior.")
     features = Features(query, model, cells)
@@ -42,7 +43,7 @@ def as_sql(model: Portable, dialect: str, table: str) -> str:
     ctes, scored = query.steps(source, [*cells.values(), *results])
     columns = [_cell(None)]
     columns += [exp.alias_(*pair, quoted=True) for pair in zip(results, outputs, strict=True)]
-    same = sql.chained(exp.And, [engine.same(_cell(name), cells[name].copy()) for name in cells])
+    same = sql.chained(exp.And, [engine.same(typed[name], cells[name].copy()) for name in cells])
     select = exp.Select(expressions=columns, joins=[exp.Join(this=scored, on=same, side="LEFT")])
     select = select.from_(source.copy(), copy=False)
     select.set("with_", exp.With(expressions=ctes))

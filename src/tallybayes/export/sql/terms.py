@@ -47,7 +47,8 @@ def _lookup(term: Lookup, features: Features) -> Iterator[Summand]:
         rows = {at: row for at, row in enumerate(by_cell) if any(row)}
         names = [str(term.axes.name(axis)) for axis in axes]
         name = " | ".join(names[::-1]) if term.is_conditional else " & ".join(names)
-        yield _named(name, features.query.looked_up(f"term {name}", cell, rows, features.classes))
+        headings = features.by_class("for")  # SQLite would rename a column that is called True.
+        yield _named(name, features.query.looked_up(f"term {name}", cell, rows, headings))
 
 
 @summands.register

@@ -23,14 +23,37 @@ def shortened(value: object, width: int) -> str:
     >>> shortened("flipper_length_mm", 12)
     'flipp...h_mm'
     """
+    text = escaped(value)
+    if 2 * len(text) <= width:
+        return text
     from rich.cells import cell_len, set_cell_size
 
-    text = escaped(value)
     if cell_len(text) <= width:
         return text
     tail = (width - 3) // 2
     start, end = set_cell_size(text, width - 3 - tail), set_cell_size(text[::-1], tail)[::-1]
     return f"{start.rstrip()}...{end.lstrip()}"
+
+
+def spelt(cell: object, width: int = 36) -> str:
+    """A name or a value, or a pair of them, to be read."""
+    if isinstance(cell, tuple):
+        rest = [f"{len(cell) - 2:,} more"] * (len(cell) > 3)
+        return " & ".join([*(spelt(each, width) for each in (cell[:2] if rest else cell)), *rest])
+    if isinstance(cell, float):
+        return f"{cell:.0f}" if cell.is_integer() and abs(cell) < 1e15 else f"{cell:.7g}"
+    return "(missing)" if cell is None else shortened(cell, width)
+
+
+def percent(share: float) -> str:
+    """Never rounded to certainty.
+
+    >>> [percent(share) for share in (0, 1e-9, 0.25, 0.99999)]
+    ['0.0%', '<0.1%', '25.0%', '>99.9%']
+    """
+    if 0 < share < 0.001:
+        return "<0.1%"
+    return ">99.9%" if 0.999 < share < 1 else f"{share:.1%}"
 
 
 def aligned(rows: Iterable[Sequence[object]], align: str = "<") -> list[str]:

@@ -73,7 +73,7 @@ def test_a_saved_model_keeps_its_costs_on_new_data(shell, table, small_blocks):
 
 
 def test_the_folds_do_not_depend_on_where_blocks_end(shell, table, monkeypatch):
-    monkeypatch.setattr("tallybayes.evaluation.folds.WINDOW", 40)
+    monkeypatch.setattr("tallybayes.engine.folds.WINDOW", 40)
     monkeypatch.setattr("tallybayes.files.readers.streams.BLOCK_BYTES", 2000)
     write("table.csv", Path("table.csv").read_bytes().rstrip())
     assert_reports(evaluated(shell), tb.cross_validate(tb.NaiveBayes(), *table))

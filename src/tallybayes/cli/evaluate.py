@@ -1,8 +1,14 @@
 """`tallybayes evaluate`: how often a model is right about rows that it has not seen."""
 
+from typing import TYPE_CHECKING
+
+from tallybayes.cli import UsageError
 from tallybayes.cli.options import Parser
 from tallybayes.cli.terminal import printable
-from tallybayes.cli.trials import add_method, opened_trials
+from tallybayes.cli.trials import add_method, files_read, opened_trials
+
+if TYPE_CHECKING:
+    from tallybayes.evaluation import Evaluation
 
 
 def main(arguments: list[str]) -> int:
@@ -18,20 +24,42 @@ def main(arguments: list[str]) -> int:
     parser.add_argument(
         "--json", action="store_true", help="print an object, or for several models a list of them"
     )
+    parser.add_argument(
+        "--mistakes",
+        metavar="FILE",
+        help="write the 1,000 most confident mistakes as CSV; wrong labels gather there",
+    )
     add_method(parser)
     parser.add_training(several_models=True)
     options = parser.parse(arguments)
 
     import json
 
+    from tallybayes.cli.saved import check_output
     from tallybayes.evaluation import evaluate
     from tallybayes.evaluation.summary import as_data, as_text
 
+    if options.mistakes is not None:
+        if len(set(options.model or [])) > 1:
+            raise UsageError("--mistakes lists those of one model. Give one --model.")
+        check_output(options.mistakes, files_read(options), "--mistakes")
     with opened_trials(options, options.model or [], once=True) as trials:
         results = [evaluate(fitted, trials.folds, options.jobs) for fitted in trials.fitted]
+    if options.mistakes is not None:
+        _write_mistakes(results[0], options.mistakes)
     if options.json:
         data = [as_data(result) for result in results]
         print(json.dumps(data if len(data) > 1 else data[0], default=str))
     else:
         print(*map(printable, as_text(results).split("\n")), sep="\n")
     return 0
+
+
+def _write_mistakes(result: "Evaluation", path: str) -> None:
+    import polars as pl
+
+    from tallybayes.files.atomic import replacing
+    from tallybayes.files.predictions import write_csv
+
+    with replacing(path) as file:
+        write_csv([result.mistakes().with_columns(pl.col("row") + 1)], file)

@@ -29,6 +29,12 @@ def main(arguments: list[str]) -> int:
     parser.add_argument(
         "--top", type=positive, metavar="N", help="terms to list; the rest are summed (default: 15)"
     )
+    parser.add_argument(
+        "--by",
+        choices=("term", "column"),
+        default="term",
+        help="column shares each interaction among its columns, and sums a text's words",
+    )
     options = parser.parse(arguments)
 
     from tallybayes.cli.data import unlabelled_data
@@ -40,7 +46,8 @@ def main(arguments: list[str]) -> int:
     model, gap = load(options.model_file), ""
     with unlabelled_data(options, model) as data:
         for titles, table in _wanted(data, options.row):
-            for title, explanation in zip(titles, each_explanation(model, table), strict=True):
+            explanations = each_explanation(model, table, by=options.by)
+            for title, explanation in zip(titles, explanations, strict=True):
                 lines = as_text(explanation, title, options.top or TERMS_SHOWN).split("\n")
                 print(gap + "\n".join(map(printable, lines)))
                 gap = "\n"

@@ -4,6 +4,7 @@ import argparse
 import os
 import re
 import sys
+from contextlib import suppress
 from typing import NamedTuple, NoReturn
 
 from tallybayes.cli import UsageError
@@ -126,6 +127,14 @@ class Parser(argparse.ArgumentParser):
 def positive(text: str) -> int:
     """An option's value as a whole number from 1."""
     return _whole(text, 1)
+
+
+def probability(text: str) -> float:
+    """An option's value as a number from 0 to 1."""
+    with suppress(ValueError):
+        if 0 <= float(text) <= 1:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a probability from 0 to 1, such as 0.9")
 
 
 def _seed(text: str) -> int:

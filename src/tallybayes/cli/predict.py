@@ -6,14 +6,16 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from tallybayes.cli import UsageError
-from tallybayes.cli.options import Parser
+from tallybayes.cli.options import Parser, positive, probability
 from tallybayes.cli.terminal import printable, with_progress
 
 if TYPE_CHECKING:
     import polars as pl
 
     from tallybayes.cli.data import UnlabelledData
-    from tallybayes.models import Model
+    from tallybayes.present.predictions import Predictions
+
+_MOST_REASONS = 1000
 
 
 def main(arguments: list[str]) -> int:
@@ -23,6 +25,8 @@ def main(arguments: list[str]) -> int:
         "Classify each row or document, as CSV: prediction, then p_CLASS for each class.",
         "penguins.tb new.csv --keep island -o predictions.csv",
         "reviews.tb inbox/",
+        "claims.tb new.csv --keep id --reasons 3",
+        "tickets.tb new.csv --top 3 --min-probability 0.8",
     )
     parser.add_model_file()
     parser.add_unlabelled_data()
@@ -34,23 +38,49 @@ def main(arguments: list[str]) -> int:
         metavar="COL",
         help="copy a column to the output; may be repeated",
     )
+    parser.add_argument(
+        "--top",
+        type=positive,
+        metavar="K",
+        help="write the K likeliest classes and their probabilities, in place of each p_CLASS",
+    )
+    parser.add_argument(
+        "--min-probability",
+        type=probability,
+        default=0,
+        metavar="P",
+        help="leave a prediction empty if its probability is below P, such as 0.9",
+    )
+    parser.add_argument(
+        "--reasons",
+        type=positive,
+        default=0,
+        metavar="N",
+        help="write the N columns or words that speak most for each prediction",
+    )
     options = parser.parse(arguments)
+    if options.reasons > _MOST_REASONS:
+        parser.error(f"--reasons gives at most {_MOST_REASONS}; 'explain' lists them all")
 
     from tallybayes.cli.data import unlabelled_data
     from tallybayes.cli.saved import check_output
     from tallybayes.files.atomic import replacing
     from tallybayes.files.model_file import load
     from tallybayes.files.predictions import write_csv
+    from tallybayes.present.predictions import Predictions
 
     to_file = options.output not in (None, "-")
     if to_file:
         check_output(options.output, [options.model_file, *options.data])
     model = load(options.model_file)
+    predictions = Predictions(
+        model, options.top, options.min_probability, options.reasons, options.jobs
+    )
     with (
         unlabelled_data(options, model, options.keep) as data,
         replacing(options.output) if to_file else nullcontext(sys.stdout.buffer) as file,
     ):
-        frames = _predictions(model, data, options.jobs)
+        frames = _frames(predictions, data)
         if file.isatty():
             write_csv(frames, file, escape=printable)
         else:
@@ -58,25 +88,16 @@ def main(arguments: list[str]) -> int:
     return 0
 
 
-def _predictions(
-    model: "Model", data: "UnlabelledData", jobs: int | None
-) -> Iterator["pl.DataFrame"]:
+def _frames(predictions: "Predictions", data: "UnlabelledData") -> Iterator["pl.DataFrame"]:
     import polars as pl
 
-    labels = pl.Series("prediction", [str(label) for label in model.classes])
-    headings = [f"p_{label}" for label in labels]
-    for name in {"prediction", *headings} & set(data.kept):
+    headings = predictions.headings()
+    for name in set(headings) & set(data.kept):
         raise UsageError(f"the output has a column {name!r} of its own. Rename it, to --keep it.")
     # The header goes out with the first block, or alone if there is none.
     has_rows = False
     for table, kept in data.blocks():
         has_rows = True
-        # With many classes, a block's probabilities are far larger than the block.
-        step = max(1, 2**21 // len(labels))
-        for start in range(0, table.n_rows, step):
-            rows = slice(start, start + step)
-            probabilities = model.probabilities(table.rows(rows), jobs)
-            shares = pl.from_numpy(probabilities, headings, orient="row")
-            yield pl.DataFrame([*kept[rows], labels.gather(model.decide(probabilities)), *shares])
+        yield from predictions.frames(table, kept)
     if not has_rows:
-        yield pl.DataFrame(schema=[*data.kept, "prediction", *headings])
+        yield pl.DataFrame(schema=[*data.kept, *headings])

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tallybayes.cli.options import Parser
 from tallybayes.cli.terminal import printable
-from tallybayes.cli.trials import add_method, opened_trials
+from tallybayes.cli.trials import add_method, files_read, opened_trials
 
 
 def main(arguments: list[str]) -> int:
@@ -26,7 +26,7 @@ def main(arguments: list[str]) -> int:
     from tallybayes.files.atomic import replacing
     from tallybayes.present.report.page import render
 
-    check_output(options.output, [*options.data, *filter(None, [options.using])])
+    check_output(options.output, files_read(options))
     with opened_trials(options, [options.model] if options.model else [], once=False) as trials:
         page = render(
             next(trials.fitted),

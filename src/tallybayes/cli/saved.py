@@ -76,14 +76,16 @@ def _check_usable(model: Model) -> None:
         model.settings.class_prior(model.classes, model.ledger.class_weight)
 
 
-def check_output(output: str, inputs: Iterable[str]) -> None:
+def check_output(output: str, inputs: Iterable[str], flag: str = "-o") -> None:
     """Refuse, before the work begins, an output that cannot be written or that is an input."""
     path = Path(output)
     if output == "-" or path.is_dir() or not path.absolute().parent.is_dir():
-        raise TallybayesError(f"cannot write {output}. Give -o a file in a folder that exists.")
+        raise TallybayesError(f"cannot write {output}. Give {flag} a file in a folder that exists.")
     for name in (name for pattern in inputs for name in expand(pattern) if name != "-"):
         if path.is_file() and path.samefile(name):
-            raise TallybayesError(f"{output} is also read by this command. Give -o another file.")
+            raise TallybayesError(
+                f"{output} is also read by this command. Give {flag} another file."
+            )
 
 
 @contextmanager

@@ -54,4 +54,6 @@ def main(arguments: list[str]) -> int:
     left_out = [*data.ignored, *data.files.left_out]
     with saved.reporting_beside(options.output):
         summary.print_training(model, source.n_rows, left_out, options.output)
+        if model.kind == "naive":
+            print("Prefer --model auto if probabilities matter: naive ones are often too sure.")
     return 0

@@ -23,9 +23,13 @@ class Trials(NamedTuple):
 def add_method(parser: Parser) -> None:
     """The choice of what is held out."""
     group = parser.add_argument_group("method (one of these)").add_mutually_exclusive_group()
-    group.add_argument("--folds", type=int, metavar="K", help="stratified folds (default: 10)")
+    group.add_argument("--folds", type=int, metavar="K", help="how many folds (default: 10)")
     group.add_argument("--holdout", type=float, metavar="SHARE", help="hold out once, such as 0.2")
     group.add_argument("--using", metavar="MODEL", help="score every row with this saved model")
+
+
+def files_read(options: Namespace) -> list[str]:
+    return [*options.data, options.using] if options.using else options.data
 
 
 @contextmanager
@@ -41,16 +45,19 @@ def opened_trials(options: Namespace, kinds: Sequence[str], once: bool) -> Itera
 
     saved = None if options.using is None else _saved_model(options, kinds)
     with labelled_data(options, saved, learning=False) as data:
-        source = data.source(once=once and saved is not None)
+        source = data.source(once=once and saved is not None and options.time is None)
         assert isinstance(source, Stream)
         if saved:
-            yield Trials(data, Folds.whole(source), iter([Fitted.elsewhere(saved)]))
+            folds = Folds.whole(source, options.time)
+            yield Trials(data, folds, iter([Fitted.elsewhere(saved, folds)]))
             return
         if options.holdout is None:
             count = 10 if options.folds is None else options.folds
-            folds = Folds.stratified(source, count, options.seed)
+            folds = Folds.k_fold(source, count, options.seed, options.group, options.time)
         else:
-            folds = Folds.holding_out(source, options.holdout, options.seed)
+            folds = Folds.holding_out(
+                source, options.holdout, options.seed, options.group, options.time
+            )
         warn_of_ids(source.head().table, data.families)
         fitted = (_fitted(options, data, folds, kind) for kind in dict.fromkeys(kinds or ["naive"]))
         yield Trials(data, folds, fitted)
@@ -80,6 +87,8 @@ def _saved_model(options: Namespace, kinds: Sequence[str]) -> "Model":
 
     if kinds or options.family:
         raise UsageError("a saved model has its kind and families. Leave out --model and --family.")
+    if options.group:
+        raise UsageError("a saved model is scored on all rows, in no folds. Leave out --group.")
     model = load(options.using)
     asked = learner_for(options, {}, model.kind).settings
     given = {"alpha": options.alpha, "prior": options.prior, "costs": options.cost or None}

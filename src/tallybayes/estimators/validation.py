@@ -14,7 +14,7 @@ from tallybayes.columns import Batch, Index, as_column, ordered
 from tallybayes.engine import Stream
 from tallybayes.engine.folds import NEVER_HELD_OUT
 from tallybayes.estimators.base import Estimator
-from tallybayes.estimators.sources import as_source
+from tallybayes.estimators.sources import as_source, name_of
 from tallybayes.evaluation import Evaluation, Fitted, Folds, Scoreboard, Scored, fit_folds, held_out
 from tallybayes.evaluation.scoring import widened
 from tallybayes.learners import Learner
@@ -31,6 +31,8 @@ def cross_validate(
     folds: Any = 10,
     random_state: int | None = 0,
     sample_weight: Any = None,
+    groups: Any = None,
+    time: Any = None,
 ) -> Evaluation:
     """Score each row with a model like this one that has not seen it. `model` is not changed.
 
@@ -41,6 +43,12 @@ def cross_validate(
         A number of stratified folds, drawn with the seed `random_state`; a fold label for each
         row; a scikit-learn splitter, or its splits; a share between 0 and 1 to hold out once; or
         "prefit", to score all rows with `model` as it is.
+    groups
+        A value for each row, or a column's name, which is then no feature. Each group's rows stay
+        in one fold. A splitter is given the groups, and so is `AutoBayes`.
+    time
+        Dates or numbers, given likewise. Each of `folds` successive periods, or the last share, is
+        scored by a model of the rows before it. Only a column of dates remains a feature.
 
     >>> import tallybayes as tb
     >>> sizes, fruit = [[1], [2], [3], [7], [8], [9]], ["cherry"] * 3 + ["apple"] * 3
@@ -53,28 +61,42 @@ def cross_validate(
             f"The model is {model!r:.80}. Give one such as tallybayes.NaiveBayes(); for pipelines "
             "and the drop-ins, use sklearn.model_selection.cross_validate."
         )
-    batch = as_source(X, y, sample_weight).sample(sys.maxsize, seed=0)
-    learner, source = model._learner(), Stream.of(batch)
-    if isinstance(folds, str) and folds == "prefit":
-        dealt, fitted = Folds.whole(source), Fitted.elsewhere(model._model)
-    elif isinstance(given := _read_folds(folds, batch, random_state), Folds):
-        dealt, fitted = given, fit_folds(learner, given)
+    batch = as_source(X, y, sample_weight, groups, time).sample(sys.maxsize, seed=0)
+    learner = model._learner()
+    group_name = None if groups is None else name_of(groups) or "groups"
+    time_name = None if time is None else name_of(time) or "time"
+    splits = _read_folds(folds, batch, random_state, group_name, time_name)
+    if isinstance(splits, Folds):
+        is_prefit = isinstance(folds, str)
+        fitted = Fitted.elsewhere(model._model, splits) if is_prefit else fit_folds(learner, splits)
+        board = Scoreboard(fitted.model, splits, exact_scores=inf)
+        result = _collected(board, batch, held_out(fitted, splits, model.n_jobs), splits.method)
     else:
-        whole = learner.fit(source)
-        return _collected(
-            whole, batch, _of_splits(learner, whole, batch, given), "the given splits"
-        )
-    return _collected(fitted.model, batch, held_out(fitted, dealt, model.n_jobs), dealt.method)
+        whole = learner.fit(Stream.of(batch))
+        board = Scoreboard(whole, None, exact_scores=inf)
+        blocks = _of_splits(learner, whole, batch, splits)
+        result = _collected(board, batch, blocks, "the given splits")
+    result._library = "pandas" if hasattr(X, "iloc") else "polars"
+    return result
 
 
-def _read_folds(folds: Any, batch: Batch, seed: int | None) -> Folds | Sequence[Split]:
+def _read_folds(
+    folds: Any, batch: Batch, seed: int | None, group: str | None, time: str | None
+) -> Folds | Sequence[Split]:
     source, n_rows = Stream.of(batch), batch.table.n_rows
+    if isinstance(folds, str) and folds == "prefit":
+        return Folds.whole(source, time)
     if isinstance(folds, Integral):
-        return Folds.stratified(source, int(folds), _as_seed(seed))
+        return Folds.k_fold(source, int(folds), _as_seed(seed), group, time)
     if isinstance(folds, Real):
-        return Folds.holding_out(source, float(folds), _as_seed(seed))
+        return Folds.holding_out(source, float(folds), _as_seed(seed), group, time)
+    if time is not None:
+        raise TallybayesError(
+            "The time decides the folds. Give `folds` a number of periods, a share to hold out, "
+            "or 'prefit'; or leave out `time`."
+        )
     if hasattr(folds, "get_n_splits"):
-        folds = folds.split(np.empty((n_rows, 1)), batch.labels().codes)
+        folds = folds.split(np.empty((n_rows, 1)), batch.labels().codes, *_group_numbers(batch))
     elif isinstance(folds, str) or not isinstance(folds, Iterable):
         raise TallybayesError(
             f"folds is {folds!r:.60}. Give a number, a label for each row, a splitter, "
@@ -87,6 +109,15 @@ def _read_folds(folds: Any, batch: Batch, seed: int | None) -> Folds | Sequence[
         numbers = _as_partition(splits, n_rows)
         return splits if numbers is None else Folds.given(batch, numbers)
     return Folds.given(batch, _numbered(folds, n_rows))
+
+
+def _group_numbers(batch: Batch) -> list[Integers]:
+    """A splitter's last argument, if there are groups. A row with none is a group of its own."""
+    if batch.groups is None:
+        return []
+    codes, values = batch.groups.levels()
+    numbers = np.append(Index(ordered(values)).find(values), -1)[codes]
+    return [np.where(codes < 0, len(values) + np.arange(len(codes)), numbers)]
 
 
 def _as_seed(seed: object) -> int:
@@ -130,22 +161,29 @@ def _of_splits(
     for fold, (train, test) in enumerate(splits):
         rows = np.append(train, test)
         roles = np.repeat([NEVER_HELD_OUT, 0], [len(train), len(test)])
-        dealt = Folds.given(batch.rows(rows), roles)
-        fitted = fit_folds(learner, dealt)
-        for scored in held_out(fitted, dealt, learner.n_jobs):
+        holdout = Folds.given(batch.rows(rows), roles)
+        fitted = fit_folds(learner, holdout)
+        for scored in held_out(fitted, holdout, learner.n_jobs):
             shares, decided = widened(scored.probabilities, scored.decided, fitted.model, whole)
-            scored = scored._replace(start=0, rows=rows[scored.start + scored.rows])
-            yield scored._replace(folds=scored.folds + fold, probabilities=shares, decided=decided)
+            yield scored._replace(
+                models={fold: fitted.model},
+                positions=rows[scored.positions],
+                folds=scored.folds + fold,
+                probabilities=shares,
+                decided=decided,
+            )
 
 
-def _collected(model: Model, batch: Batch, blocks: Iterable[Scored], method: str) -> Evaluation:
+def _collected(
+    board: Scoreboard, batch: Batch, blocks: Iterable[Scored], method: str
+) -> Evaluation:
     """A row that is held out several times counts each time, and keeps its last result."""
-    n_rows, board = batch.table.n_rows, Scoreboard(model, exact_scores=inf)
+    n_rows, model = batch.table.n_rows, board.model
     proba = np.empty((n_rows, len(model.classes)))
     decided, folds = np.zeros(n_rows, np.int64), np.full(n_rows, NEVER_HELD_OUT)
     for scored in blocks:
         board.add(scored)
-        rows = scored.start + scored.rows
+        rows = scored.positions
         _whole_rows(proba)[rows] = _whole_rows(scored.probabilities)
         decided[rows], folds[rows] = scored.decided, scored.folds
     is_held = folds != NEVER_HELD_OUT

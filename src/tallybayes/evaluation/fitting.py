@@ -10,7 +10,7 @@ from tallybayes._types import Integers
 from tallybayes.columns import Index, Labels, as_column
 from tallybayes.engine import Stream, add_up, blocks, in_threads
 from tallybayes.engine.folds import NEVER_HELD_OUT
-from tallybayes.evaluation.folds import Dealt, Folds, rows_by_fold
+from tallybayes.evaluation.folds import FoldedBatch, Folds, rows_by_fold
 from tallybayes.families.base import BLOCK_BYTES
 from tallybayes.learners import Learner
 from tallybayes.models import Ledger, Model, Plan
@@ -26,37 +26,45 @@ class Fitted(NamedTuple):
     is_trained_here: bool = True
 
     @classmethod
-    def elsewhere(cls, model: Model) -> Self:
+    def elsewhere(cls, model: Model, folds: Folds) -> Self:
         """A model whose training rows are not at hand, for `Folds.whole`."""
-        return cls(model, [(0, model)], is_trained_here=False)
+        return cls(model, [(fold, model) for fold in range(folds.count)], is_trained_here=False)
 
 
 def fit_folds(learner: Learner, folds: Folds) -> Fitted:
     """In one pass if the model is only a tally. A structure is fitted anew for each fold."""
     _check_size(folds)
     if folds.count == 1:
-        model = learner.fit(folds.without(0))
+        model = learner.fit(folds.training_rows(0))
         return Fitted(model, [(0, model)])
     if learner.has_structure:
-        models = ((fold, learner.fit(folds.without(fold))) for fold in range(folds.count))
+        models = ((fold, learner.fit(folds.training_rows(fold))) for fold in range(folds.count))
         return Fitted(learner.fit(folds.source), models)
     ledgers = _tally_folds(learner, folds)
     whole = learner.model_of(add_up(ledgers.values()))
     always = ledgers.pop(NEVER_HELD_OUT, None)
-    sums = _sums_of_others(sorted(ledgers.items()), always)
+    sums_of = _sums_of_others if folds.time is None else _sums_of_earlier
+    sums = sums_of(sorted(ledgers.items()), always)
     return Fitted(whole, ((fold, learner.model_of(each)) for fold, each in sums))
 
 
 def _check_size(folds: Folds) -> None:
     """Reads only as far as it must, which is nearly always the first batch."""
-    if folds.count > 1 and folds.source.head().table.n_rows >= folds.count:
+    if folds.time is not None:  # Periods are made from the rows that there are.
+        return
+    if folds.group is None and 1 < folds.count <= folds.source.head().table.n_rows:
         return
     rows, found = 0, set[int]()
-    for dealt in folds:
-        rows += len(dealt.folds)
-        found.update(np.unique(dealt.folds).tolist())
+    for folded in folds:
+        rows += len(folded.folds)
+        found.update(np.unique(folded.folds).tolist())
         if len(found) >= max(2, folds.count):
             return
+    if folds.group is not None:
+        remedy = f"Use {len(found)} folds" if len(found) > 1 else "Group by another column"
+        raise TallybayesError(
+            f"The data has too few groups ({len(found):,}) for {folds.method}. {remedy}."
+        )
     remedy = "Use fewer folds" if folds.count > 1 else "Hold out another share"
     raise TallybayesError(
         f"The data has too few rows ({rows:,}) for {folds.method}. {remedy}, or give more rows."
@@ -72,22 +80,22 @@ class _ByFold(dict[int, Ledger]):
 def _tally_folds(learner: Learner, folds: Folds) -> _ByFold:
     plan = learner.plan(folds.source)
 
-    def tally(dealt: Dealt) -> _ByFold:
+    def tally(folded: FoldedBatch) -> _ByFold:
         nonlocal plan
-        plan = plan.decided(plan.matched(dealt.batch.table))
-        labels = dealt.batch.labels()
+        plan = plan.decided(plan.matched(folded.batch.table))
+        labels = folded.batch.labels()
         is_coupled = any(group.family.couples_classes for group in plan.groups)
         if is_coupled or folds.count * len(labels.classes) > _MOST_CELLS:
-            return _apart(plan, dealt, learner.n_jobs)
-        return _together(plan, dealt, labels, learner.n_jobs)
+            return _apart(plan, folded, learner.n_jobs)
+        return _together(plan, folded, labels, learner.n_jobs)
 
     return add_up(map(tally, folds))
 
 
-def _together(plan: Plan, dealt: Dealt, labels: Labels, n_jobs: int | None) -> _ByFold:
+def _together(plan: Plan, folded: FoldedBatch, labels: Labels, n_jobs: int | None) -> _ByFold:
     """Each class of each fold is tallied as a class of its own, so that no row is copied."""
     size = len(labels.classes)
-    batch = dealt.batch._replace(target=as_column(dealt.folds * size + labels.codes))
+    batch = folded.batch._replace(target=as_column(folded.folds * size + labels.codes))
     ledger = Ledger.of(plan, Stream.of(batch), n_jobs)
     cells = Index(ledger.classes)
     return _ByFold(
@@ -101,18 +109,27 @@ def _together(plan: Plan, dealt: Dealt, labels: Labels, n_jobs: int | None) -> _
     )
 
 
-def _apart(plan: Plan, dealt: Dealt, n_jobs: int | None) -> _ByFold:
+def _apart(plan: Plan, folded: FoldedBatch, n_jobs: int | None) -> _ByFold:
     def tally(piece: tuple[int, Integers]) -> _ByFold:
         fold, rows = piece
-        return _ByFold({fold: Ledger.of(plan, Stream.of(dealt.batch.rows(rows)), n_jobs=1)})
+        return _ByFold({fold: Ledger.of(plan, Stream.of(folded.batch.rows(rows)), n_jobs=1)})
 
-    row_bytes = plan.row_bytes(plan.matched(dealt.batch.table))
+    row_bytes = plan.row_bytes(plan.matched(folded.batch.table))
     pieces = [
         (fold, rows[part])
-        for fold, rows in rows_by_fold(dealt.folds).items()
+        for fold, rows in rows_by_fold(folded.folds).items()
         for part in blocks(len(rows), row_bytes, BLOCK_BYTES)
     ]
     return add_up(in_threads(tally, pieces, n_jobs))
+
+
+def _sums_of_earlier(
+    ledgers: Sequence[tuple[int, Ledger]], past: Ledger | None
+) -> Iterator[tuple[int, Ledger]]:
+    assert past
+    for fold, ledger in ledgers:
+        yield fold, past
+        past += ledger
 
 
 def _sums_of_others(

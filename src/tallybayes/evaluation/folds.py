@@ -1,20 +1,23 @@
-"""Which rows are held out together."""
+"""Which rows are held out together, and which rows their model may learn."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from tallybayes._errors import TallybayesError
 from tallybayes._types import Integers
+from tallybayes._warn import warn
 from tallybayes.columns import Batch
 from tallybayes.engine import Stream
-from tallybayes.engine.folds import NEVER_HELD_OUT, holdout, k_folds
+from tallybayes.engine.folds import NEVER_HELD_OUT, Assignment, holdout, k_folds
+from tallybayes.engine.folds.periods import Periods
 from tallybayes.kernels.folds import sort_by_group
 
 
-class Dealt(NamedTuple):
+class FoldedBatch(NamedTuple):
     """A batch, the fold of each of its rows, and how many rows came before it."""
 
     batch: Batch
@@ -24,27 +27,48 @@ class Dealt(NamedTuple):
 
 @dataclass(frozen=True)
 class Folds:
-    """Rows in `count` folds. Each pass deals them again, in the same way, so nothing is stored."""
+    """Rows in `count` folds. Each pass assigns them again, in the same way, so nothing is stored.
+
+    `group` and `time` are the names by which a reader knows the batches' groups and times.
+    """
 
     source: Stream
     count: int
     method: str  # for a reader
-    deal: Callable[[Stream], Iterator[tuple[Batch, Integers]]]
-    _only_batch: list[Dealt] = field(default_factory=list)  # spares reading it again
+    assignment: Assignment
+    group: str | None = None  # if the folds are made of whole groups
+    time: str | None = None  # if the folds are periods, and a model learns only earlier ones
+    _only_batch: list[FoldedBatch] = field(default_factory=list)  # spares reading it again
 
     @classmethod
-    def stratified(cls, source: Stream, count: int, seed: int) -> Self:
-        """Each class is shared out evenly, to within one row."""
+    def k_fold(
+        cls, source: Stream, count: int, seed: int, group: str | None, time: str | None
+    ) -> Self:
+        """By time, or else by group, or else stratified. One more period comes first, unscored."""
         if count < 2:
             raise TallybayesError(f"Cross-validation needs 2 folds or more, not {count}.")
-        return cls(source, count, f"{count}-fold cross-validation", k_folds(source, count, seed))
+        if time is not None:
+            periods = _past_and_future(source, _even_shares(count + 1), group, time)
+            count = len(periods.starts)
+            which = f"each of {count} periods" if count > 1 else "the last period"
+            method = f"testing on {which} of {time!r} after training on its past"
+            return cls(source, count, method, partial(periods.assign, NEVER_HELD_OUT), time=time)
+        method = f"{count}-fold cross-validation{_grouped_by(group)}"
+        return cls(source, count, method, k_folds(source, count, seed), group)
 
     @classmethod
-    def holding_out(cls, source: Stream, share: float, seed: int) -> Self:
-        """One fold, with this share of each class."""
+    def holding_out(
+        cls, source: Stream, share: float, seed: int, group: str | None, time: str | None
+    ) -> Self:
+        """One fold with this share: of the latest rows, or else of groups, or of each class."""
         if not 0 < share < 1:
             raise TallybayesError(f"The share held out is {share}. Give one between 0 and 1.")
-        return cls(source, 1, f"holding out {100 * share:.4g}%", holdout(source, share, seed))
+        if time is not None:
+            periods = _past_and_future(source, [1 - share], group, time)
+            method = f"holding out about the last {100 * share:.4g}% by {time!r}"
+            return cls(source, 1, method, partial(periods.assign, NEVER_HELD_OUT), time=time)
+        method = f"holding out {100 * share:.4g}%{_grouped_by(group)}"
+        return cls(source, 1, method, holdout(source, share, seed), group)
 
     @classmethod
     def given(cls, batch: Batch, folds: Integers) -> Self:
@@ -53,33 +77,43 @@ class Folds:
         return cls(Stream.of(batch), count, "the given folds", lambda _: iter([(batch, folds)]))
 
     @classmethod
-    def whole(cls, source: Stream) -> Self:
-        """All rows in one fold, for a model that was trained elsewhere."""
+    def whole(cls, source: Stream, time: str | None) -> Self:
+        """All rows, for a model that was trained elsewhere: in one fold, or in ten periods."""
+        method = "a trained model on new data"
+        if time is not None:
+            periods = Periods.of(source, time, _even_shares(10))
+            count = len(periods.starts) + 1
+            return cls(source, count, method, partial(periods.assign, 0), time=time)
 
-        def as_one(batches: Stream) -> Iterator[tuple[Batch, Integers]]:
+        def as_one(batches: Iterable[Batch]) -> Iterator[tuple[Batch, Integers]]:
             return ((batch, np.zeros(batch.table.n_rows, np.int64)) for batch in batches)
 
-        return cls(source, 1, "a trained model on new data", as_one)
+        return cls(source, 1, method, as_one)
 
-    def __iter__(self) -> Iterator[Dealt]:
+    def __iter__(self) -> Iterator[FoldedBatch]:
         if self._only_batch:
             yield from self._only_batch
             return
         start = 0
-        for batch, folds in self.deal(self.source):
-            dealt = Dealt(batch, folds, start)
-            yield dealt
+        for batch, folds in self.assignment(self.source):
+            folded = FoldedBatch(batch, folds, start)
+            yield folded
             start += batch.table.n_rows
-        if not dealt.start:
-            self._only_batch.append(dealt)
+        if not folded.start:
+            self._only_batch.append(folded)
 
     def learnt(self, folds: Integers) -> slice | Integers:
         """Which of some rows the whole model learns: all of them, unless there is one fold."""
         return np.flatnonzero(folds) if self.count == 1 else slice(None)
 
-    def without(self, fold: int) -> Stream:
+    def training_rows(self, fold: int) -> Stream:
         """The rows that a fold's model may learn."""
-        return Stream(lambda: (b.rows(np.flatnonzero(folds != fold)) for b, folds, _ in self))
+        may_learn = np.not_equal if self.time is None else np.less
+
+        def batches() -> Iterator[Batch]:
+            return (each.batch.rows(np.flatnonzero(may_learn(each.folds, fold))) for each in self)
+
+        return Stream(batches)
 
 
 def rows_by_fold(folds: Integers) -> dict[int, Integers]:
@@ -91,3 +125,23 @@ def rows_by_fold(folds: Integers) -> dict[int, Integers]:
     sort_by_group(groups, ends - sizes, order)
     parts = np.split(order, ends[:-1])
     return {fold: part for fold, part in enumerate(parts, NEVER_HELD_OUT) if len(part)}
+
+
+def _grouped_by(group: str | None) -> str:
+    return "" if group is None else f", grouped by {group!r}"
+
+
+def _even_shares(count: int) -> list[float]:
+    return [at / count for at in range(1, count)]
+
+
+def _past_and_future(source: Stream, shares: list[float], group: str | None, time: str) -> Periods:
+    periods = Periods.of(source, time, shares)
+    if not len(periods.starts):
+        raise TallybayesError(
+            f"The time {time!r} is the same in all rows, so there is no past to train on. "
+            "Give another column."
+        )
+    if group is not None:
+        warn(f"the rows are split by {time!r}, so a group of {group!r} may be in several periods")
+    return periods

@@ -1,22 +1,18 @@
-"""The metrics of an evaluation."""
+"""The result of an evaluation, as users meet it."""
 
-from functools import cached_property
-from math import nan, sqrt
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any
 
-import numpy as np
-
-from tallybayes._errors import TallybayesError
+from tallybayes._errors import TallybayesError, suggest
 from tallybayes._types import Array, Floats, Integers, Value
-from tallybayes.columns import Index, ordered
-from tallybayes.columns.values import as_array
-from tallybayes.evaluation.ranking import Curve
-from tallybayes.evaluation.scoreboard import Scoreboard
-from tallybayes.scorecard.term import by_class
-
-_Z = 1.959963984540054  # 95% of a normal distribution lies within this many deviations.
+from tallybayes.columns import Index
+from tallybayes.evaluation.metrics import REVIEWED_SHARES, Metrics, Review
+from tallybayes.evaluation.mistakes import Mistake
+from tallybayes.evaluation.summary import as_text
 
 
-class Evaluation:
+class Evaluation(Metrics):
     """How a model did on rows that it had not seen, pooled over the folds. Print it for a table.
 
     accuracy, error
@@ -33,6 +29,9 @@ class Evaluation:
         The mean of Σ (p(c) - [c is true])², halved for two classes.
     auc
         The area under the ROC curve; with more than two classes, the mean of each against the rest.
+    average_precision
+        The mean precision at which a class's rows are found: of the rarer class if there are two,
+        and else the mean of each against the rest.
     mean_cost
         The mean loss of a decision. Without costs it is the error.
     baseline_cost
@@ -41,6 +40,9 @@ class Evaluation:
         By class. The precision of a class that was never decided is NaN.
     confusion
         [true, decided], in the order of `classes`.
+    periods
+        If the rows were split by time, a named tuple for each period: its `first` and `last` time,
+        `rows`, `accuracy`, `log_loss`, `auc` and `average_precision`.
     proba, predictions, folds
         For each row: its held-out probabilities, its decision and its fold. A row that was never
         held out has NaN, None and -1.
@@ -49,59 +51,55 @@ class Evaluation:
     proba: Floats
     predictions: Array
     folds: Integers
+    _library = "polars"  # of the frames
 
-    def __init__(self, board: Scoreboard, method: str, repeats: float = 1) -> None:
-        """`repeats` is how often a row was held out, on average. That narrows no interval."""
-        total = float(board.confusion.sum())
-        if not total:
-            raise TallybayesError("No held-out row has any weight. Hold out more rows.")
-        labels = ordered(board.classes)
-        wrong, learnt = board.training.tolist()
-        if learnt:
-            board.model.settings.check_labels(labels)
-        order = Index(board.classes).find(labels)
-        confusion = board.confusion[np.ix_(order, order)]
-        right, true, decided = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)
-        log_loss, squared_error, squared_weight = (board.sums / total).tolist()
-        self._board = board
-        self.model, self.method, self.rows = board.model.kind, method, board.rows
-        self.classes = as_array(labels)
-        self.confusion = confusion if (confusion % 1).any() else confusion.astype(np.int64)
-        self.accuracy = min(1.0, float(right.sum()) / total)
-        self.accuracy_interval = _wilson(self.accuracy, total / squared_weight / repeats)
-        self.error, self.training_error = 1 - self.accuracy, wrong / learnt if learnt else None
-        self.baseline = float(true.max()) / total
-        self.log_loss = log_loss
-        self.brier = max(0.0, squared_error) / (1 + (len(labels) == 2))
-        loss = board.model.settings.loss(labels)
-        self.mean_cost = loss.total(confusion) / total
-        self.baseline_cost = float(loss.expected(true).min()) / total
-        with np.errstate(invalid="ignore"):
-            self.precision = by_class(labels, right / decided)
-            self.recall = by_class(labels, right / true)
+    def thresholds(self, label: Value = None) -> Any:
+        """What a review of the rows likeliest to be `label` catches. The default is the rarest.
 
-    @cached_property
-    def auc(self) -> float:
-        """Sorting the scores costs more than all the rest, so it waits until it is wanted."""
-        areas = [curve.area() for curve in self._curves.values()]
-        return sum(areas) / len(areas) if areas else nan
+        A frame with a row for 0.1%, 0.2%, 0.5% and each whole percent of the rows. Flagging all
+        rows whose probability is `threshold` or more flags that `share` of them, with that
+        `precision` and `recall`. `lift` is the precision over that of rows drawn at random.
+        Rows of equal probability go together, so a share may be larger than the round one.
 
-    @cached_property
-    def _curves(self) -> dict[Value, Curve]:
-        curves = self._board.ranking.curves()
-        if len(self._board.model.classes) == 2 and 1 in curves:  # The other is its mirror image.
-            curves = {1: curves[1]}
-        return {self._board.classes[at]: curve for at, curve in curves.items()}
+        >>> import tallybayes as tb
+        >>> sizes, fruit = [[1], [2], [3], [4], [5], [6], [20], [21]], [*"aaaaaabb"]
+        >>> result = tb.cross_validate(tb.NaiveBayes().fit(sizes, fruit), sizes, fruit, "prefit")
+        >>> result.thresholds().filter(share=0.25).select("precision", "recall", "lift").row(0)
+        (1.0, 1.0, 4.0)
+        """
+        if label is None:
+            label = self._rarest
+        labels = list(self._curves)
+        [at] = Index(labels).find([label])
+        if at < 0:
+            raise TallybayesError(
+                f"There are no thresholds for {label!r}: they need a class that the model knows, "
+                f"and held-out rows both of it and of others. {suggest(label, labels)}"
+            )
+        reviews = self._reviews(labels[at], REVIEWED_SHARES)
+        return self._frame(dict(zip(Review._fields, zip(*reviews, strict=True), strict=True)))
+
+    def mistakes(self) -> Any:
+        """The 1,000 most confident mistakes as a frame, from the surest down.
+
+        It has each one's `row` from 0, its `label`, the `prediction` with its `probability`, and
+        the strongest `reasons` for the prediction against the label. Wrong labels gather here.
+
+        >>> import tallybayes as tb
+        >>> sizes, fruit = [[1], [2], [3], [2], [7], [8], [9], [8]], [*"aaaabbba"]
+        >>> tb.cross_validate(tb.NaiveBayes(), sizes, fruit, 4).mistakes().row(0)[:3]
+        (7, 'a', 'b')
+        """
+        worst = self._board.mistakes.worst()
+        return self._frame({name: [getattr(m, name) for m in worst] for name in Mistake._fields})
 
     def __repr__(self) -> str:
-        from tallybayes.evaluation.summary import as_text
-
         return as_text([self])
 
+    def _frame(self, columns: Mapping[str, Any]) -> Any:
+        lists = {name: _of_one_type(list(cells)) for name, cells in columns.items()}
+        return import_module(self._library).DataFrame(lists)
 
-def _wilson(share: float, rows: float) -> tuple[float, float]:
-    """Unequal weights make `rows` fewer than were counted: (Σ w)² / Σ w²."""
-    centre = share + _Z**2 / (2 * rows)
-    reach = _Z * sqrt(share * (1 - share) / rows + _Z**2 / (4 * rows**2))
-    low, high = (float((centre + side * reach) / (1 + _Z**2 / rows)) for side in (-1, 1))
-    return max(0.0, min(low, share)), min(1.0, max(high, share))
+
+def _of_one_type(cells: list[Any]) -> list[Any]:
+    return cells if len(set(map(type, cells))) <= 1 else list(map(str, cells))

@@ -10,9 +10,10 @@ from tallybayes._types import Floats, Integers
 from tallybayes.columns import Index, Labels, Table
 from tallybayes.engine import blocks, in_threads
 from tallybayes.evaluation.fitting import Fitted
-from tallybayes.evaluation.folds import Dealt, Folds, rows_by_fold
+from tallybayes.evaluation.folds import FoldedBatch, Folds, rows_by_fold
 from tallybayes.evaluation.result import Evaluation
-from tallybayes.evaluation.scoreboard import Scoreboard, Scored
+from tallybayes.evaluation.scoreboard import Scoreboard
+from tallybayes.evaluation.scored import Scored
 from tallybayes.models import Model
 from tallybayes.tallies.base import select
 
@@ -28,7 +29,7 @@ def evaluate(
     watch: Callable[[Scored], None] = lambda scored: None,
 ) -> Evaluation:
     """The metrics of the held-out rows. `watch` is shown each block of them."""
-    board = Scoreboard(fitted.model)
+    board = Scoreboard(fitted.model, folds)
     for scored in held_out(fitted, folds, n_jobs):
         board.add(scored)
         watch(scored)
@@ -43,10 +44,10 @@ def held_out(fitted: Fitted, folds: Folds, n_jobs: int | None) -> Iterator[Score
     coming, whole, is_trained = iter(fitted.by_fold), fitted.model, fitted.is_trained_here
     while models := dict(islice(coming, MODELS_PER_PASS)):
         _estimate([whole, *models.values()])
-        for dealt in folds:
-            table = whole.plan.matched(dealt.batch.table)
+        for folded in folds:
+            table = whole.plan.matched(folded.batch.table)
             row_bytes = whole.plan.row_bytes(table) + 8 * len(whole.classes)
-            job = partial(_score, whole, models, dealt, folds.learnt if is_trained else None)
+            job = partial(_score, whole, models, folded, folds.learnt if is_trained else None)
             yield from in_threads(job, blocks(table.n_rows, row_bytes, _BLOCK_BYTES), n_jobs)
         is_trained = False
 
@@ -60,11 +61,11 @@ def _estimate(models: Iterable[Model]) -> None:
 def _score(
     whole: Model,
     models: dict[int, Model],
-    dealt: Dealt,
+    folded: FoldedBatch,
     learnt: Callable[[Integers], slice | Integers] | None,
     rows: slice,
 ) -> Scored:
-    block, folds = dealt.batch.rows(rows), dealt.folds[rows]
+    block, folds = folded.batch.rows(rows), folded.folds[rows]
     table, labels = block.table, block.labels()
     training = np.zeros(2)
     if learnt:
@@ -72,15 +73,14 @@ def _score(
         training = _wrong_and_all(whole, table.rows(own), _of_rows(labels, own))
     by_fold = {fold: part for fold, part in rows_by_fold(folds).items() if fold in models}
     held = np.concatenate([np.empty(0, np.int64), *by_fold.values()])
-    results = [_judge(whole, models[fold], table.rows(part)) for fold, part in by_fold.items()]
+    results = [_decide(whole, models[fold], table.rows(part)) for fold, part in by_fold.items()]
     nothing = np.empty((0, len(whole.classes))), held[:0]
     probabilities, decided = map(np.concatenate, zip(nothing, *results, strict=True))
-    start = dealt.start + rows.start
     return Scored(
         models,
         block,
-        start,
         held,
+        held + (folded.start + rows.start),
         folds[held],
         _of_rows(labels, held),
         probabilities,
@@ -89,7 +89,7 @@ def _score(
     )
 
 
-def _judge(whole: Model, model: Model, table: Table) -> tuple[Floats, Integers]:
+def _decide(whole: Model, model: Model, table: Table) -> tuple[Floats, Integers]:
     probabilities = model.probabilities(table, n_jobs=1)
     return widened(probabilities, model.decide(probabilities), model, whole)
 

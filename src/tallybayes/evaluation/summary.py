@@ -1,18 +1,15 @@
-"""Evaluations as tables for a reader, and as plain data for a script."""
+"""Evaluations as text for a reader, and as plain data for a script."""
 
 from collections.abc import Sequence
 from math import isnan
 from typing import Any
 
-import numpy as np
-
-from tallybayes._layout import aligned, shortened
-from tallybayes.evaluation.result import Evaluation
-
-Rows = list[Sequence[str]]
+from tallybayes._layout import aligned, percent, shortened
+from tallybayes.evaluation import tables
+from tallybayes.evaluation.metrics import SURE, Metrics
+from tallybayes.evaluation.tables import fixed
 
 MATRIX_CLASSES = 12  # With more, the matrix is wider than a screen.
-_MIX_UPS = 12
 _METRICS = {
     "accuracy": "accuracy",
     "accuracy_interval": "  95% interval",
@@ -22,78 +19,80 @@ _METRICS = {
     "log_loss": "log-loss",
     "brier": "Brier score",
     "auc": "AUC",
+    "average_precision": "average precision",
     "mean_cost": "mean cost",
     "baseline_cost": "  of always deciding one class",
 }
 
 
-def as_text(results: Sequence[Evaluation]) -> str:
-    """The metrics of models on the same folds side by side, and then each one's classes."""
+def as_text(results: Sequence[Metrics]) -> str:
+    """The metrics of models on the same folds side by side, and then the tables of each."""
     first = results[0]
     metrics = [["", *(result.model for result in results)]]
     for name, title in _METRICS.items():
         metrics.append([title, *(fixed(getattr(result, name)) for result in results)])
+    for k in tables.telling_ks(first):
+        metrics.append([f"top-{k} accuracy", *(fixed(each.top_accuracy(k)) for each in results)])
     parts = [[f"{first.rows:,} rows scored, by {first.method}"], aligned(metrics, "<>")]
     for result in results:
-        prefix = f"{result.model}: " * (len(results) > 1)
-        parts.append(
-            aligned([(f"{prefix}class", "rows", "precision", "recall"), *by_class(result)], "<>")
-        )
-        if len(result.classes) <= MATRIX_CLASSES:
-            parts.append(aligned(_matrix(result), "<>"))
-        elif pairs := mix_ups(result):
-            parts.append(aligned([("true", "most often decided as", "rows"), *pairs], "<<>"))
+        parts += _tables_of(result, f"{result.model}: " * (len(results) > 1))
+    for result in results:
+        if note := overconfidence(result):
+            parts.append(list(note))
     return "\n\n".join("\n".join(lines) for lines in parts)
 
 
-def as_data(result: Evaluation) -> dict[str, Any]:
+def as_data(result: Metrics) -> dict[str, Any]:
     """What JSON can hold: a metric that is not defined is None."""
-
-    def defined(number: Any) -> Any:
-        return None if isinstance(number, float) and isnan(number) else number
-
+    has_thresholds = tables.has_class_to_find(result)
+    reviews = result._reviews(result._rarest, tables.SHARES_SHOWN) if has_thresholds else []
     return {
         **{name: getattr(result, name) for name in ("model", "method", "rows")},
-        **{name: defined(getattr(result, name)) for name in _METRICS},
+        **_defined({name: getattr(result, name) for name in _METRICS}),
         "classes": result.classes.tolist(),
-        "precision": {str(label): defined(share) for label, share in result.precision.items()},
-        "recall": {str(label): defined(share) for label, share in result.recall.items()},
+        "precision": _defined(result.precision),
+        "recall": _defined(result.recall),
         "confusion": result.confusion.tolist(),
+        "top_accuracy": {str(k): result.top_accuracy(k) for k in tables.telling_ks(result)},
+        "thresholds": [{"class": result._rarest, **review._asdict()} for review in reviews],
+        "periods": [_defined(period._asdict()) for period in result.periods],
+        "overconfident": result._overconfidence is not None,
     }
 
 
-def by_class(result: Evaluation) -> Rows:
-    """Each class, with its rows, precision and recall."""
-    rows = result.confusion.sum(axis=1)
-    return [
-        (shortened(label, 60), amount(count), fixed(result.precision[label]), fixed(recall))
-        for (label, recall), count in zip(result.recall.items(), rows, strict=True)
-    ]
+def overconfidence(result: Metrics) -> tuple[str, str] | None:
+    """If the model is clearly overconfident, the finding and what to do."""
+    if result._overconfidence is None:
+        return None
+    share, promised, accuracy = map(percent, result._overconfidence)
+    finding = (
+        f"The {result.model} model is overconfident: it was over {SURE:.0%} sure of {share} of the "
+        f"rows, and right on {accuracy} of those, where it promised {promised}."
+    )
+    if result.model == "auto":
+        return finding, "These rows may differ in kind from those that it learnt."
+    return finding, "For probabilities that can be believed, use --model auto (AutoBayes)."
 
 
-def mix_ups(result: Evaluation) -> Rows:
-    """The largest cells off the diagonal: the true class, the decided one, and their rows."""
-    true, decided = np.nonzero(result.confusion)
-    counts = result.confusion[true, decided] * (true != decided)
-    names = [shortened(label, 40) for label in result.classes]
-    largest = np.argsort(-counts, kind="stable")[:_MIX_UPS]
-    return [
-        (names[true[at]], names[decided[at]], amount(counts[at])) for at in largest if counts[at]
-    ]
+def _tables_of(result: Metrics, prefix: str) -> list[list[str]]:
+    def titled(rows: tables.Rows, align: str) -> list[str]:
+        (corner, *headings), *body = rows
+        return aligned([(prefix + corner, *headings), *body], align)
+
+    parts = [titled(tables.by_period(result), "<>")] if result.periods else []
+    parts.append(titled(tables.by_class(result), "<>"))
+    if len(result.classes) <= MATRIX_CLASSES:
+        parts.append(aligned(tables.confusion(result), "<>"))
+    elif result.error:
+        parts.append(aligned(tables.confusions(result), "<<>"))
+    if tables.has_class_to_find(result):
+        title = f"{prefix}reviewing the rows likeliest to be {shortened(result._rarest, 60)}"
+        parts.append([title, *aligned(tables.reviews(result), ">")])
+    return parts
 
 
-def fixed(number: float | tuple[float, float] | None) -> str:
-    if isinstance(number, tuple):
-        return "-".join(map(fixed, number))
-    return "-" if number is None or isnan(number) else f"{number:.4f}"
-
-
-def amount(weight: float) -> str:
-    return f"{weight:,.0f}" if weight >= 1000 or weight == int(weight) else f"{weight:.4g}"
-
-
-def _matrix(result: Evaluation) -> Rows:
-    names = [shortened(label, 40) for label in result.classes]
-    headings = [shortened(label, max(9, 80 // len(names))) for label in result.classes]
-    rows = zip(names, result.confusion, strict=True)
-    return [("true \\ decided", *headings), *((name, *map(amount, row)) for name, row in rows)]
+def _defined(numbers: dict[Any, Any]) -> dict[str, Any]:
+    return {
+        str(name): None if isinstance(number, float) and isnan(number) else number
+        for name, number in numbers.items()
+    }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import isfinite
 from typing import NamedTuple
 
-from tallybayes._layout import shortened
+from tallybayes._layout import spelt
 from tallybayes._types import Name, Value
 
 PRIOR = "(prior)"
@@ -14,7 +14,6 @@ NEVER_SEEN = "never seen"
 TERMS_SHOWN = 15
 
 _SILENT_SHOWN = 4
-_WIDEST = 36
 
 
 class Reason(NamedTuple):
@@ -63,16 +62,6 @@ def lines_of(verdict: Verdict, most: int = TERMS_SHOWN) -> list[Bar]:
         Bar(spelt(term.name), _value(term), term.evidence, min(1, abs(term.evidence) / longest))
         for term in shown
     ]
-
-
-def spelt(cell: Value) -> str:
-    """A name or a value, or a pair of them, to be read."""
-    if isinstance(cell, tuple):
-        rest = [f"{len(cell) - 2:,} more"] * (len(cell) > 3)
-        return " & ".join([*map(spelt, cell[:2] if rest else cell), *rest])
-    if isinstance(cell, float):
-        return f"{cell:.0f}" if cell.is_integer() and abs(cell) < 1e15 else f"{cell:.7g}"
-    return f"({MISSING})" if cell is None else shortened(cell, _WIDEST)
 
 
 def _folded(terms: Sequence[Reason], most: int, kind: str) -> Sequence[Reason]:

@@ -9,10 +9,11 @@ from typing import Any, overload
 import numpy as np
 
 from tallybayes._errors import TallybayesError
-from tallybayes._types import Array, Floats, Integers, Value
+from tallybayes._types import Array, Integers, Value
 from tallybayes.columns import Table
 from tallybayes.engine import blocks
 from tallybayes.models.model import Model
+from tallybayes.models.reasons import lead_of, runners_up
 from tallybayes.present.explanations.lines import MISSING, NEVER_SEEN, PRIOR, Reason, Verdict
 from tallybayes.present.explanations.text import as_html, as_text
 from tallybayes.scorecard.term import Contributions
@@ -108,7 +109,7 @@ def _of_block(model: Model, block: Table, start: int, rival: int, by: str) -> It
     shares = np.exp(logs)
     risks = model.risks(shares)
     first = model.decide(shares)
-    second = runners_up(first, logs, risks if model.settings.costs else None)
+    second = runners_up(model, first, logs)
     second = np.where((rival < 0) | (first == rival), second, rival)
     rows, lead = np.arange(block.n_rows), model.scorecard.log_prior[None]
     log_odds, prior = lead_of(logs, rows, first, second), lead_of(lead, 0 * rows, first, second)
@@ -124,19 +125,6 @@ def _of_block(model: Model, block: Table, start: int, rival: int, by: str) -> It
             log_odds=float(log_odds[row]),
             terms=(Reason(PRIOR, "", float(prior[row]), ""), *terms),
         )
-
-
-def runners_up(decided: Integers, logs: Floats, risks: Floats | None) -> Integers:
-    """The class of next least risk, and of those the likeliest. A lone class is its own."""
-    is_decided = np.arange(logs.shape[1]) == decided[:, None]
-    keys = (-logs, is_decided) if risks is None else (-logs, risks, is_decided)
-    return np.lexsort(keys, axis=1)[:, 0]
-
-
-def lead_of(scores: Floats, rows: Array, first: Integers, second: Integers) -> Floats:
-    """How far one class is ahead of another. What rules out both favours neither."""
-    ahead, behind = scores[rows, first], scores[rows, second]
-    return np.subtract(ahead, behind, out=np.zeros(len(rows)), where=ahead != behind)
 
 
 def _reasons_by_row(

@@ -3,8 +3,8 @@
 from html import escape
 from math import isfinite
 
-from tallybayes._layout import aligned, escaped
-from tallybayes.present.explanations.lines import TERMS_SHOWN, Bar, Verdict, lines_of, spelt
+from tallybayes._layout import aligned, escaped, percent, spelt
+from tallybayes.present.explanations.lines import TERMS_SHOWN, Bar, Verdict, lines_of
 
 FOR, AGAINST = "#2a6fb0", "#d9772b"
 
@@ -48,17 +48,6 @@ def sureness(verdict: Verdict) -> str:
     """The decision's probability, which as a float reaches 1 long before a rival is ruled out."""
     has_rival = verdict.runner_up is not None and isfinite(verdict.log_odds)
     return percent(min(verdict.probability, 1 - 1e-9 * has_rival))
-
-
-def percent(share: float) -> str:
-    """Never rounded to certainty.
-
-    >>> [percent(share) for share in (0, 1e-9, 0.25, 0.99999)]
-    ['0.0%', '<0.1%', '25.0%', '>99.9%']
-    """
-    if 0 < share < 0.001:
-        return "<0.1%"
-    return ">99.9%" if 0.999 < share < 1 else f"{share:.1%}"
 
 
 def signed(evidence: float) -> str:

@@ -6,7 +6,7 @@ from matplotlib.ticker import PercentFormatter
 
 from tallybayes._types import Floats
 from tallybayes.evaluation import Evaluation
-from tallybayes.evaluation.summary import amount
+from tallybayes.evaluation.tables import amount
 from tallybayes.present.plots import style
 from tallybayes.present.plots.style import FONT_SIZE, INK, MUTED, RULE, SHADES, colour, label
 
@@ -53,7 +53,7 @@ def plot_roc(result: Evaluation, ax: Axes | None = None) -> Axes:
     >>> plot_roc(result).get_legend().get_texts()[0].get_text()
     'b (AUC 1.000)'
     """
-    curves = result._curves
+    curves = result._telling_curves
     ax = _unit_square(ax, "ROC", "false positive rate", "true positive rate")
     if not curves:
         ax.lines[0].remove()
@@ -61,16 +61,16 @@ def plot_roc(result: Evaluation, ax: Axes | None = None) -> Axes:
         return ax
     labels = list(curves)
     if len(labels) > _NAMED_CURVES:
-        labels.sort(key=lambda each: curves[each].area())
+        labels.sort(key=lambda each: curves[each].auc())
         ax.title.set_text(f"ROC, with the {_NAMED_CURVES} weakest classes named")
     for each in labels[_NAMED_CURVES :: 1 + len(labels) // _DRAWN_CURVES]:
-        ax.plot(*_thinned(*curves[each], 40), color=RULE, linewidth=0.7, zorder=1)
+        ax.plot(*_thinned(*curves[each].roc(), 40), color=RULE, linewidth=0.7, zorder=1)
     named, positions = labels[:_NAMED_CURVES], list(result.recall)
     lines = []
     for rank, each in enumerate(named):
         shade = colour(positions.index(each) if len(positions) <= len(style.COLOURS) else rank)
-        lines += ax.plot(*_thinned(*curves[each], 500), color=shade, linewidth=1.6)
-    names = [f"{label(each, 20)} (AUC {curves[each].area():.3f})" for each in named]
+        lines += ax.plot(*_thinned(*curves[each].roc(), 500), color=shade, linewidth=1.6)
+    names = [f"{label(each, 20)} (AUC {curves[each].auc():.3f})" for each in named]
     style.add_legend(ax, lines, names, loc="lower right")
     return ax
 

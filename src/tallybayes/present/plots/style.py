@@ -9,9 +9,8 @@ from matplotlib import font_manager, rcParams
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
-from tallybayes._layout import shortened
+from tallybayes._layout import shortened, spelt
 from tallybayes._types import Array, Value
-from tallybayes.present.explanations.lines import spelt
 from tallybayes.present.explanations.text import AGAINST, FOR
 
 INK, MUTED, RULE = "#1c2430", "#5d6877", "#d5dae1"

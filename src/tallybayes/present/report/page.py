@@ -15,12 +15,12 @@ from matplotlib import style as styles
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tallybayes._layout import escaped
+from tallybayes._layout import escaped, percent
 from tallybayes._types import Name
 from tallybayes.columns import Batch
-from tallybayes.evaluation import Evaluation, Fitted, Folds, evaluate, summary
+from tallybayes.evaluation import Evaluation, Fitted, Folds, evaluate, tables
 from tallybayes.models import Model
-from tallybayes.present.explanations.text import as_html, percent
+from tallybayes.present.explanations.text import as_html
 from tallybayes.present.plots import columns, dependence, errors, evidence
 from tallybayes.present.plots.inputs import sample_of
 from tallybayes.present.plots.style import label
@@ -54,7 +54,7 @@ def render(fitted: Fitted, folds: Folds, target: str, data_name: str, n_jobs: in
         content = _of_errors(result) | _of_columns(model, sample, ranked)
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.filters.update(percent=percent, escaped=escaped, label=partial(label, width=60))
-    environment.filters.update(fixed=summary.fixed, amount=summary.amount)
+    environment.filters.update(fixed=tables.fixed, amount=tables.amount)
     template = environment.from_string(files(__package__).joinpath("page.html").read_text("utf-8"))
     return template.render(
         **content,
@@ -73,9 +73,9 @@ def _of_errors(result: Evaluation) -> dict[str, Any]:
     is_large = len(result.classes) > _FEW_CLASSES
     return {
         "commonest": result.classes[result.confusion.sum(axis=1).argmax()],
-        "by_class": summary.by_class(result),
+        "by_class": tables.by_class(result)[1:],
         "has_many_classes": is_large,
-        "mix_ups": summary.mix_ups(result) if is_large else [],
+        "mix_ups": tables.confusions(result)[1:] if is_large else [],
         "confusion": _picture(partial(errors.plot_confusion, result), 3.2 + is_large, is_large),
         "roc": _picture(partial(errors.plot_roc, result), 3.2, is_large),
         "calibration": _picture(partial(errors.plot_calibration, result), 3.2, is_large),

@@ -47,7 +47,7 @@ class _Best:
         )
         kept = np.argsort(-priority, kind="stable")[: self._size]
         self._priority = priority[kept]
-        self.positions = np.append(self.positions, scored.start + scored.rows[new])[kept]
+        self.positions = np.append(self.positions, scored.positions[new])[kept]
         self.folds = np.append(self.folds, scored.folds[new])[kept]
         self.batch = (self.batch.joined([batch]) if self.batch else batch).rows(kept)
         models = self.models | scored.models

@@ -1,0 +1,133 @@
+"""The few strongest reasons for each of many decisions, with no Python object for each term."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from tallybayes._layout import spelt
+from tallybayes._types import Array, Floats, Integers, Name, Value
+from tallybayes.columns import Table
+from tallybayes.engine import blocks
+from tallybayes.models.model import Model
+from tallybayes.scorecard.term import Contributions
+
+_BLOCK_BYTES = 16 * 2**20
+_WIDEST = 100  # characters in a name or a value
+_LEAST_EVIDENCE = 0.005  # Less would be written as +0.00.
+
+
+class _Candidates(NamedTuple):
+    """A few possible reasons for each row."""
+
+    evidence: Floats  # [candidates, rows]
+    subjects: Callable[[Integers, Integers], Array]  # of these candidates in these rows, as text
+
+
+def strongest_reasons(
+    model: Model, table: Table, first: Integers, second: Integers, count: int
+) -> Array:
+    """[ranks, rows]: the columns and words that speak most for one class against another.
+
+    `first` and `second` are each row's two classes, by position. A reason is text such as
+    'age = 41 (+0.52)', with its evidence in log-odds, or None where a row has no more.
+    """
+    table = model.plan.matched(table)
+    reasons = np.full((count, table.n_rows), None)
+    row_bytes = (8 + model.plan.row_bytes(table)) * (2 + len(model.classes))
+    for rows in blocks(table.n_rows, row_bytes, _BLOCK_BYTES):
+        _fill(reasons[:, rows], model, table.rows(rows), first[rows], second[rows])
+    return reasons
+
+
+def runners_up(model: Model, decided: Integers, logs: Floats) -> Integers:
+    """The class of next least risk, and of those the likeliest. A lone class is its own."""
+    is_decided = np.arange(logs.shape[1]) == decided[:, None]
+    is_passed_over = is_decided
+    if model.settings.costs:
+        risks = np.where(is_decided, np.inf, model.risks(np.exp(logs)))
+        is_passed_over = risks > risks.min(axis=1, keepdims=True)
+    finite = np.maximum(logs, np.finfo(np.float64).min)
+    return np.where(is_passed_over, -np.inf, finite).argmax(axis=1)
+
+
+def lead_of(scores: Floats, rows: Array, first: Integers, second: Integers) -> Floats:
+    """How far one class is ahead of another. What rules out both favours neither."""
+    ahead, behind = scores[rows, first], scores[rows, second]
+    return np.subtract(ahead, behind, out=np.zeros(len(rows)), where=ahead != behind)
+
+
+def _fill(reasons: Array, model: Model, block: Table, first: Integers, second: Integers) -> None:
+    parts = [
+        _of_column(each, block, first, second)
+        if each.rows is None
+        else _of_entries(each, first, second, len(reasons))
+        for each in model.scorecard.by_column(block, keep_words=True)
+    ]
+    if not parts:
+        return
+    best, strengths = _strongest(np.concatenate([part.evidence for part in parts]), len(reasons))
+    ranks, rows = np.nonzero(strengths >= _LEAST_EVIDENCE)
+    candidates, figures = best[ranks, rows], _figures(strengths[ranks, rows])
+    starts = np.cumsum([0, *(len(part.evidence) for part in parts)])
+    owners = np.searchsorted(starts, candidates, "right") - 1
+    for at in np.flatnonzero(np.bincount(owners)).tolist():
+        own = np.flatnonzero(owners == at)
+        subjects = parts[at].subjects(candidates[own] - starts[at], rows[own])
+        reasons[ranks[own], rows[own]] = subjects + figures[own]
+
+
+def _strongest(evidence: Floats, count: int) -> tuple[Integers, Floats]:
+    """[ranks, rows]: the position and the evidence of each row's strongest candidates."""
+    by_row, rows = np.ascontiguousarray(evidence.T), np.arange(evidence.shape[1])
+    best = np.empty((min(count, len(evidence)), len(rows)), np.int64)
+    strengths = np.empty(best.shape)
+    for rank in range(len(best)):
+        best[rank] = by_row.argmax(axis=1)
+        strengths[rank] = by_row[rows, best[rank]]
+        by_row[rows, best[rank]] = 0
+    return best, strengths
+
+
+def _figures(evidence: Floats) -> Array:
+    distinct, positions = np.unique(evidence.round(2), return_inverse=True)
+    return np.array([f" ({number:+.2f})" for number in distinct.tolist()], object)[positions]
+
+
+def _of_column(each: Contributions, block: Table, first: Integers, second: Integers) -> _Candidates:
+    [name] = each.names
+
+    def subjects(_: Integers, rows: Integers) -> Array:
+        codes, values = block.column(name).rows(rows).levels()
+        return np.array([_subject(name, value) for value in (*values, None)], object)[codes]
+
+    leads = lead_of(each.evidence, np.arange(block.n_rows), first, second)
+    return _Candidates(leads[None], subjects)
+
+
+def _of_entries(each: Contributions, first: Integers, second: Integers, count: int) -> _Candidates:
+    """Words, or the cells of a sparse matrix. Only a row's strongest `count` can matter."""
+    assert each.rows is not None
+    entries = np.arange(len(each.evidence))
+    leads = lead_of(each.evidence, entries, first[each.rows], second[each.rows])
+    speaking = np.flatnonzero(leads >= _LEAST_EVIDENCE)
+    order = speaking[np.lexsort((-leads[speaking], each.rows[speaking]))]
+    rows = each.rows[order]
+    ranks = np.arange(len(rows)) - np.searchsorted(rows, rows)
+    is_kept = ranks < count
+    places, shape = (ranks[is_kept], rows[is_kept]), (ranks[is_kept].max(initial=0) + 1, len(first))
+    evidence, entry_at = np.zeros(shape), np.zeros(shape, np.int64)
+    evidence[places], entry_at[places] = leads[order[is_kept]], order[is_kept]
+
+    def subjects(candidates: Integers, rows: Integers) -> Array:
+        chosen, values = entry_at[candidates, rows], each.values()
+        which = np.zeros_like(chosen) if each.which is None else each.which[chosen]
+        pairs = zip(which.tolist(), chosen.tolist(), strict=True)
+        return np.array([_subject(each.names[at], values[entry]) for at, entry in pairs], object)
+
+    return _Candidates(evidence, subjects)
+
+
+def _subject(name: Name, value: Value) -> str:
+    column = spelt(name, _WIDEST) if isinstance(name, str) else f"column {name}"
+    return f"{column} = {spelt(value, _WIDEST)}"

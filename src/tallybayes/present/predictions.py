@@ -1,0 +1,83 @@
+"""The table that `predict` writes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from tallybayes._types import Floats, Integers
+from tallybayes.columns import Table
+from tallybayes.models import Model
+from tallybayes.models.reasons import runners_up, strongest_reasons
+
+_CELLS_AT_A_TIME = 2**21  # With many classes, a block's probabilities are far larger than it.
+_MOST_PICKED = 20  # More of the likeliest classes are found sooner by sorting.
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """`prediction`, and then `p_CLASS` for each class, or the `top` few with their probabilities.
+
+    A prediction whose probability is below `least_probability` is left empty. The strongest
+    `n_reasons` come last.
+    """
+
+    model: Model
+    top: int | None
+    least_probability: float
+    n_reasons: int
+    n_jobs: int | None
+
+    def headings(self) -> list[str]:
+        if self.top is None:
+            shares = [f"p_{label}" for label in self.model.classes]
+        else:
+            places = range(1, min(self.top, len(self.model.classes)) + 1)
+            shares = [f"{what}_{place}" for place in places for what in ("class", "probability")]
+        return ["prediction", *shares, *(f"reason_{rank + 1}" for rank in range(self.n_reasons))]
+
+    def frames(self, table: Table, kept: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        """The rows' predictions, after their `kept` columns."""
+        headings = self.headings()
+        step = max(1, _CELLS_AT_A_TIME // (len(self.model.classes) + self.n_reasons))
+        for start in range(0, table.n_rows, step):
+            rows = slice(start, start + step)
+            named = map(pl.Series.alias, self._columns(table.rows(rows)), headings)
+            yield pl.DataFrame([*kept[rows], *named])
+
+    def _columns(self, table: Table) -> list[pl.Series]:
+        labels = pl.Series([str(label) for label in self.model.classes])
+        rows = np.arange(table.n_rows)
+        if self.top or self.n_reasons:
+            # Logs still tell classes apart whose probabilities have rounded to 0.
+            logs = self.model.log_probabilities(table, self.n_jobs)
+        if self.top is None:
+            probabilities = self.model.probabilities(table, self.n_jobs)
+            columns = pl.from_numpy(probabilities, orient="row").get_columns()
+        else:
+            probabilities, columns = np.exp(logs), []
+            for classes in _likeliest(logs, self.top):
+                columns += [labels.gather(classes), pl.Series(probabilities[rows, classes])]
+        decided = self.model.decide(probabilities)
+        predictions = labels.gather(decided)
+        if self.least_probability:
+            is_unsure = probabilities[rows, decided] < self.least_probability
+            predictions = predictions.set(pl.Series(is_unsure), None)
+        if self.n_reasons:
+            rivals = runners_up(self.model, decided, logs)
+            reasons = strongest_reasons(self.model, table, decided, rivals, self.n_reasons)
+            columns += [pl.Series(own.tolist(), dtype=pl.String) for own in reasons]
+        return [predictions, *columns]
+
+
+def _likeliest(logs: Floats, count: int) -> Integers:
+    """[places, rows]: the likeliest class, the second, and so on. Of equals the first is ahead."""
+    if count > _MOST_PICKED:
+        return np.argsort(-logs, axis=1, kind="stable")[:, :count].T
+    left = np.maximum(logs, np.finfo(np.float64).min)
+    picked = np.empty((min(count, logs.shape[1]), len(logs)), np.int64)
+    for classes in picked:
+        classes[:] = left.argmax(axis=1)
+        left[np.arange(len(left)), classes] = -np.inf
+    return picked

@@ -1,5 +1,6 @@
 """The base of everything that a model file or a pickle can hold."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, ClassVar
@@ -7,6 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from tallybayes import _unpickle_record
+from tallybayes._types import Array
 
 FORMAT = 2
 
@@ -37,6 +39,16 @@ class Record:
 
     def contents(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self) if field.compare}
+
+    def arrays(self) -> Iterator[Array]:
+        """Those of this record, and of the records in it."""
+        for value in self.contents().values():
+            is_records = isinstance(value, tuple) and value and isinstance(value[0], Record)
+            for each in value if is_records else [value]:
+                if isinstance(each, Record):
+                    yield from each.arrays()
+                elif isinstance(each, np.ndarray):
+                    yield each
 
     def as_tree(self) -> Tree:
         """The record as plain data, with the fields of the class that declared its tag.

@@ -39,6 +39,13 @@ def test_inspect_draws_the_tree_and_lists_the_interactions(shell):
     assert "a + b" in shell.ok("inspect", "model.tb").out.partition("\ninteraction ")[2]
 
 
+def test_an_alpha_for_the_auto_model_gets_a_warning(shell):
+    shell.train(SMALL, "--model", "auto", "--alpha", "500")
+    assert "--alpha" in shell.last.err
+    shell.train(SMALL, "--alpha", "500")
+    assert "--alpha" not in shell.last.err
+
+
 def test_options_reach_the_model(shell):
     flags = ["--alpha", "0.5", "--prior", "a=1,b=3", "--family", "x=gaussian:ddof=1"]
     model = shell.train(SMALL, *flags)

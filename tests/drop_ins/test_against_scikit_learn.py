@@ -119,11 +119,10 @@ def test_a_bad_cell_gets_the_same_error_and_changes_nothing(name, cell):
         return
     with pytest.raises(ValueError) as expected:
         getattr(theirs, name)().fit(spoilt, y)
-    for call in (
-        lambda: mine.fit(spoilt, y),
-        lambda: mine.partial_fit(spoilt, y),
-        lambda: mine.predict(spoilt),
-    ):
+    calls = [lambda: mine.fit(spoilt, y), lambda: mine.partial_fit(spoilt, y)]
+    if cell != "negative" or name == "CategoricalNB":
+        calls.append(lambda: mine.predict(spoilt))
+    for call in calls:
         with pytest.raises(ValueError) as found:
             call()
         assert str(found.value)[:45] == str(expected.value)[:45]

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import tallybayes as tb
+from tallybayes import naive_bayes
 
 RANDOM = np.random.default_rng(0)
 X, Y = RANDOM.integers(5, size=(2_000, 3)), np.arange(2_000) % 2
@@ -20,12 +21,17 @@ def test_threads_that_learn_and_forget_lose_no_row(make):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda _: model.partial_fit(X, Y), range(40)))
         assert model.describe()["weight"] == {0: 40_000, 1: 40_000}
-        list(
-            pool.map(
-                lambda change: change(X, Y), [model.forget, model.partial_fit, model.forget] * 9
-            )
-        )
+        changes = [model.forget, model.partial_fit, model.forget] * 9
+        list(pool.map(lambda change: change(X, Y), changes))
     assert model.describe()["weight"] == {0: 31_000, 1: 31_000}
+
+
+@pytest.mark.parametrize("name", naive_bayes.__all__)
+def test_threads_that_teach_and_ask_a_drop_in_lose_no_row(name):
+    model = getattr(naive_bayes, name)()
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: model.partial_fit(X, Y, [0, 1]).predict(X), range(40)))
+    assert model.class_count_.tolist() == [40_000, 40_000]
 
 
 # Trains on a pretended host of 16 cores, whose /proc and /sys lie in the folder given.

@@ -164,3 +164,24 @@ def test_forgetting_a_row_never_learnt_is_refused(family, row, label):
     with pytest.raises(tb.TallybayesError, match="not all learnt"):
         model.forget([row], [label])
     assert model.describe() == tb.NaiveBayes(family).fit(X, y).describe()
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("make", [tb.NaiveBayes, tb.TAN, tb.AutoBayes])
+def test_weights_that_cannot_be_added_up_are_refused(make):
+    with pytest.raises(tb.TallybayesError, match="Divide all the weights"):
+        make().fit([[0], [1], [2], [3]], [0, 0, 1, 1], [1e308] * 4)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("family", ["gaussian", "multinomial", tb.Gaussian(decorrelate=True)])
+def test_sums_that_overflow_are_refused_and_change_nothing(family):
+    X, y = np.array([[0.0, 1], [1, 3], [2, 0], [4, 2]]), [0, 0, 1, 1]
+    model = tb.NaiveBayes(family).fit(X, y)
+    before = model.describe()
+    with pytest.raises(tb.TallybayesError, match="too large for a float"):
+        model.partial_fit(X * 1e148, y, sample_weight=[1e200] * 4)
+    assert model.describe() == before
+    with pytest.raises(tb.TallybayesError, match="too large for a float"):
+        for _ in range(1100):
+            model += model

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from tallybayes._errors import TallybayesError
-from tallybayes._limits import MAX_CLASSES
+from tallybayes._limits import MAX_CLASSES, MAX_WEIGHT
 from tallybayes._types import Floats, Integers, Value
 from tallybayes.columns.column import Column
 from tallybayes.columns.inputs import as_column, as_table
@@ -131,5 +131,10 @@ def _as_weights(given: Any, n_rows: int) -> Floats:
     if unusable.any():
         raise TallybayesError(
             f"A row has the weight {weights[unusable][0]}. Give a finite one, of 0 or more."
+        )
+    if weights.max(initial=0) > MAX_WEIGHT / max(1, n_rows):
+        raise TallybayesError(
+            f"A row has the weight {weights.max():g}, which is too large to add up. "
+            "Divide all the weights by one number."
         )
     return np.ascontiguousarray(weights)

@@ -22,8 +22,9 @@ _CELLS_AHEAD = cython.declare(Size, 32)  # A sparse row's evidence lies scattere
 
 
 def add_product(numbers: Any, threshold: Any, table: Any, scores: Any) -> bool:
-    """`scores += numbers @ table`, for a `ClassTable`."""
-    floor, binary = threshold or 0.0, threshold is not None
+    """`scores += numbers @ table`, for a `ClassTable`. A negative cell is unusual, but counts."""
+    binary = threshold is not None
+    floor = threshold if binary else -np.inf
     if not isinstance(numbers, tuple):
         return _add_dense_product(RowReader(numbers), floor, binary, table.flat, scores)
     starts, indices = positions_of(numbers[0], numbers[1])

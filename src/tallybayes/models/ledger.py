@@ -16,6 +16,8 @@ from tallybayes.families.base import BLOCK_BYTES, Family
 from tallybayes.models.plan import Group, Plan
 from tallybayes.tallies.base import NeverLearnt, Tally, select, subtract_counts
 
+_SAFE_WEIGHT = 1e7  # Below it, the square of the largest number allowed cannot overflow a sum.
+
 
 @dataclass(frozen=True, eq=False)
 class Ledger(Record, tag="ledger"):
@@ -38,7 +40,7 @@ class Ledger(Record, tag="ledger"):
 
             return add_up(in_threads(tally_block, _blocks(decided, batch), n_jobs))
 
-        return source.total(tally_batch)
+        return source.total(tally_batch)._refusing_overflow()
 
     @classmethod
     def _of_block(cls, plan: Plan, block: Batch) -> Self:
@@ -50,7 +52,8 @@ class Ledger(Record, tag="ledger"):
         plan, mine, theirs = self._aligned(other)
         pairs = zip(mine._tallies_for(plan), theirs._tallies_for(plan), strict=True)
         tallies = tuple(add_up(filter(None, pair)) for pair in pairs)
-        return type(self)(plan, mine.classes, mine.class_weight + theirs.class_weight, tallies)
+        total = type(self)(plan, mine.classes, mine.class_weight + theirs.class_weight, tallies)
+        return total._refusing_overflow()
 
     def __sub__(self, other: Self) -> Self:
         """A class whose last row is forgotten is gone."""
@@ -98,6 +101,18 @@ class Ledger(Record, tag="ledger"):
             tally.check(len(self.classes), len(group.columns))
             group.family.check(tally, len(group.columns))
         self.plan.check()
+
+    def _refusing_overflow(self) -> Self:
+        with np.errstate(over="ignore", invalid="ignore"):
+            if self.class_weight.sum() < _SAFE_WEIGHT:
+                return self
+            sums = [array.sum() for array in self.arrays() if array.dtype.kind == "f"]
+        if not np.isfinite(sums).all():
+            raise TallybayesError(
+                "The weighted sums of the rows are too large for a float. Divide all the weights "
+                "by one number, or rescale the columns that hold huge values."
+            )
+        return self
 
     def _aligned(self, other: Self) -> tuple[Plan, Self, Self]:
         plan = self.plan.merged(other.plan)

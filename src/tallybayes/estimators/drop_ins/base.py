@@ -2,9 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from scipy.special import log_softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_array, column_or_1d, get_tags
 from sklearn.utils.multiclass import unique_labels
@@ -12,51 +14,55 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative, valida
 
 from tallybayes._errors import TallybayesError
 from tallybayes._types import Array, Floats, Names
-from tallybayes.columns import Batch, SparseRows, Table
-from tallybayes.columns.matrix import Matrix, SparseMatrix
+from tallybayes._warn import warn
+from tallybayes.columns import Batch, Table
 from tallybayes.columns.values import values_of
 from tallybayes.engine import Stream
+from tallybayes.estimators.drop_ins.fitted import Fitted, derived
+from tallybayes.estimators.drop_ins.tables import table_of_numbers
+from tallybayes.estimators.locking import lock_of
+from tallybayes.estimators.pickling import PickledByPublicName
 from tallybayes.families.base import Family
 from tallybayes.models import Group, Ledger, Plan
 from tallybayes.scorecard.scorecard import Scorecard
 from tallybayes.scorecard.term import Term
 
-
-def derived(compute: Callable[[Any], Any]) -> Any:
-    """An attribute that is worked out from the tally when first read, and cannot be changed."""
-    name = compute.__name__
-
-    def read(self: "DropIn") -> Any:
-        if "_derived" not in self.__dict__:
-            check_is_fitted(self)
-        if name not in self._derived:
-            with np.errstate(divide="ignore"):
-                self._derived[name] = _read_only(compute(self))
-        return self._derived[name]
-
-    return property(read, doc=compute.__doc__)
-
-
-def _read_only(value: Any) -> Any:
-    if isinstance(value, list):
-        return list(map(_read_only, value))
-    if isinstance(value, np.ndarray):
-        value = value.view()
-        value.flags.writeable = False
-    return value
+# scikit-learn's private steps of learning. A tally has no such steps for a subclass to replace.
+_STEPS_OF_LEARNING = {
+    "_check_X_y",
+    "_check_alpha",
+    "_count",
+    "_init_counters",
+    "_partial_fit",
+    "_update_class_log_prior",
+    "_update_feature_log_prob",
+    "_update_mean_variance",
+}
+_STEPS_OF_PREDICTING = {"_check_X", "_joint_log_likelihood", "predict_log_proba"}
+_LIBRARIES = ("tallybayes.", "sklearn.")
 
 
-class DropIn(ClassifierMixin, BaseEstimator, ABC):
-    _matrix: ClassVar[type[Matrix]] = Matrix
-    _ledger: Ledger
-    _derived: dict[str, Any]
+class DropIn(PickledByPublicName, ClassifierMixin, BaseEstimator, ABC):
+    _public_module = "tallybayes.naive_bayes"
+    _predicts_by_steps: ClassVar[bool] = False  # as a subclass that replaces one of them needs
+    _fitted: Fitted
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        users = [base for base in cls.__mro__ if not base.__module__.startswith(_LIBRARIES)]
+        cls._predicts_by_steps = any(_STEPS_OF_PREDICTING & vars(base).keys() for base in users)
+        for name in sorted(_STEPS_OF_LEARNING & vars(cls).keys()):
+            warn(
+                f"{cls.__name__} overrides {name}, which the drop-ins never call. "
+                "Derive it from the class in sklearn.naive_bayes."
+            )
 
     @abstractmethod
     def _family(self) -> Family[Any]: ...
 
     @abstractmethod
-    def _settle(self, batch: Batch, learnt: Ledger, first: bool) -> None:
-        """Once a batch is in the ledger, check and keep what the estimates will need."""
+    def _settled(self, fitted: Fitted, batch: Batch, learnt: Ledger) -> Fitted:
+        """With the options checked and kept, once `learnt`, a batch's tally, is in the ledger."""
 
     @abstractmethod
     def _log_prior(self) -> Floats: ...
@@ -67,38 +73,57 @@ class DropIn(ClassifierMixin, BaseEstimator, ABC):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from these rows alone."""
-        return self._learn(X, y, sample_weight, classes=None, first=True)
+        with lock_of(self):
+            return self._learn(X, y, sample_weight, classes=None, first=True)
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Learn these rows too. The first call must list every class."""
-        first = not self.__sklearn_is_fitted__()
-        if first and classes is None:
-            raise ValueError("classes must be passed on the first call to partial_fit.")
-        if classes is None or (not first and np.array_equal(classes, self.classes_)):
-            return self._learn(X, y, sample_weight, self.classes_, first)
-        if not first and not np.array_equal(self._listed(classes), self.classes_):
-            raise ValueError(
-                f"`classes={classes!r}` is not the same as on last call to partial_fit, "
-                f"was: {self.classes_!r}"
-            )
-        return self._learn(X, y, sample_weight, unique_labels(classes), first)
+        with lock_of(self):
+            first = not self.__sklearn_is_fitted__()
+            return self._learn(X, y, sample_weight, self._checked_classes(classes, first), first)
 
     def predict(self, X: Any) -> Array:
         """The likeliest class of each row."""
-        positions = self._scored(Scorecard.likeliest, X)
+        if self._predicts_by_steps:
+            positions = self._joint_by_steps(X).argmax(axis=1)
+        else:
+            positions = self._scored(Scorecard.likeliest, X)
         return self.classes_[positions]
 
     def predict_proba(self, X: Any) -> Floats:
         """p(class | row), as [rows, classes]."""
+        if self._predicts_by_steps:
+            return np.exp(self.predict_log_proba(X))
         return self._scored(Scorecard.probabilities, X)
 
     def predict_log_proba(self, X: Any) -> Floats:
         """log p(class | row)."""
+        if self._predicts_by_steps:
+            return log_softmax(self._joint_by_steps(X), axis=1)
         return self._scored(Scorecard.log_probabilities, X)
 
     def predict_joint_log_proba(self, X: Any) -> Floats:
         """log p(class) + log p(row | class)."""
+        if self._predicts_by_steps:
+            return self._joint_by_steps(X)
         return self._scored(Scorecard.joint, X)
+
+    def _joint_by_steps(self, X: Any) -> Floats:
+        check_is_fitted(self)
+        return self._joint_log_likelihood(self._check_X(X))
+
+    def _check_X(self, X: Any) -> Any:
+        """scikit-learn's first step of predicting: the rows as an array, ready to be scored."""
+        X = self._array(X, reset=False)
+        self._check_cells(X, is_learning=False)
+        return X
+
+    def _joint_log_likelihood(self, X: Any) -> Floats:
+        """scikit-learn's second step: `predict_joint_log_proba` of what `_check_X` has given."""
+        X = check_array(X, accept_sparse="csr", ensure_all_finite=False)
+        if X.shape[1] != self.n_features_in_:
+            raise ValueError(f"Expected {self.n_features_in_} features, got {X.shape[1]}.")
+        return self._scorecard_after_check.joint(self._table(X, is_learning=False))
 
     @derived
     def class_count_(self) -> Floats:
@@ -108,6 +133,20 @@ class DropIn(ClassifierMixin, BaseEstimator, ABC):
     def _scorecard(self) -> Scorecard:
         log_prior = np.array(self._log_prior())
         return Scorecard(self._columns, log_prior, self._terms(), self._ledger.class_weight)
+
+    @property
+    def _scorecard_after_check(self) -> Scorecard:
+        """For the cells that `_check_X` gives."""
+        return self._scorecard
+
+    @property
+    def _ledger(self) -> Ledger:
+        return self._fitted.ledger
+
+    @property
+    def _prior(self) -> Floats:
+        given = self._fitted.prior
+        return self.class_count_ / self.class_count_.sum() if given is None else given
 
     @property
     def _columns(self) -> Names:
@@ -122,25 +161,39 @@ class DropIn(ClassifierMixin, BaseEstimator, ABC):
         before = self.__dict__.copy()
         try:
             labels = self._labels(y)
-            batch = Batch.of(self._table(X, reset=first), labels, weights)
+            table = self._table(self._array(X, reset=first), is_learning=True)
+            batch = Batch.of(table, labels, weights)
             if batch.weights is not None and not batch.weights.any():
                 raise ValueError("Sample weights must contain at least one non-zero number.")
-            names = batch.table.names
+            names = table.names
             plan = Plan(names, (Group(self._family(), names),)) if first else self._ledger.plan
             learnt = Ledger.of(plan, Stream.of(batch))
             if classes is None:
-                classes = np.array(learnt.classes, None if labels.dtype == object else labels.dtype)
+                dtype = None if labels.dtype == object else labels.dtype
+                classes = np.array(sorted(learnt.classes), dtype)  # Mixed types are a TypeError.
             self.classes_ = classes
             learnt = self._under_known_classes(learnt)
-            self._ledger = learnt if first else self._ledger + learnt
-            self._derived = {}
-            self._settle(batch, learnt, first)
+            ledger = learnt if first else self._ledger + learnt
+            fitted = Fitted(ledger) if first else replace(self._fitted, ledger=ledger)
+            self._fitted = self._settled(fitted, batch, learnt)
         except BaseException as error:
             self.__dict__ = before
             if isinstance(error, TallybayesError):
-                self._raise_in_familiar_words(X)
+                self._check_cells(X, is_learning=True)
             raise
         return self
+
+    def _checked_classes(self, classes: Any, first: bool) -> Array:
+        if first and classes is None:
+            raise ValueError("classes must be passed on the first call to partial_fit.")
+        if classes is None or (not first and np.array_equal(classes, self.classes_)):
+            return self.classes_
+        if not first and not np.array_equal(self._listed(classes), self.classes_):
+            raise ValueError(
+                f"`classes={classes!r}` is not the same as on last call to partial_fit, "
+                f"was: {self.classes_!r}"
+            )
+        return unique_labels(classes)
 
     def _listed(self, classes: Any) -> Array:
         return unique_labels(classes)
@@ -157,10 +210,11 @@ class DropIn(ClassifierMixin, BaseEstimator, ABC):
         return learnt.including(known)
 
     def _scored(self, method: Callable[[Scorecard, Table], Array], X: Any) -> Array:
+        scorecard = self._scorecard
         try:
-            return method(self._scorecard, self._table(X, reset=False))
+            return method(scorecard, self._table(self._array(X, reset=False), is_learning=False))
         except TallybayesError:
-            self._raise_in_familiar_words(X)
+            self._check_cells(X, is_learning=False)
             raise
 
     def _labels(self, y: Any) -> Array:
@@ -171,26 +225,34 @@ class DropIn(ClassifierMixin, BaseEstimator, ABC):
             )
         return y if type(y) is np.ndarray and y.ndim == 1 else column_or_1d(y, warn=True)
 
-    def _table(self, X: Any, reset: bool) -> Table:
-        """The cells are not read here: the kernels check them as they go."""
+    def _array(self, X: Any, reset: bool) -> Any:
+        """A NumPy array or a CSR matrix, with its shape and names checked but not its cells."""
         if self._is_plain_array(X) and (reset or X.shape[1] == self.n_features_in_):
             self.n_features_in_: int = X.shape[1]
-        else:
-            sparse = get_tags(self).input_tags.sparse and "csr"
-            X = validate_data(self, X, reset=reset, accept_sparse=sparse, ensure_all_finite=False)
-        if isinstance(X, np.ndarray):
-            return self._matrix(X, range(X.shape[1]), refuses_missing=True)
-        return SparseMatrix(SparseRows.of(X), range(X.shape[1]), refuses_missing=True)
+            return X
+        tags = get_tags(self).input_tags
+        return validate_data(
+            self,
+            X,
+            reset=reset,
+            accept_sparse=tags.sparse and "csr",
+            dtype="int" if tags.categorical else "numeric",
+            ensure_all_finite=False,
+        )
+
+    def _table(self, X: Any, is_learning: bool) -> Table:
+        return table_of_numbers(X, signed=not is_learning)
 
     def _is_plain_array(self, X: Any) -> bool:
         plain = type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype.kind in "fiub"
         return plain and "feature_names_in_" not in self.__dict__
 
-    def _raise_in_familiar_words(self, X: Any) -> None:
-        """Have scikit-learn word the error for a cell that a kernel has refused."""
+    def _check_cells(self, X: Any, is_learning: bool) -> None:
+        """Raise scikit-learn's own error for a cell that it refuses. It takes a pass of its own."""
         X = check_array(X, accept_sparse="csr", input_name="X", estimator=self)
-        if get_tags(self).input_tags.positive_only:
+        tags = get_tags(self).input_tags
+        if tags.positive_only and (is_learning or tags.categorical):
             check_non_negative(X, f"{type(self).__name__} (input X)")
 
     def __sklearn_is_fitted__(self) -> bool:
-        return "_ledger" in self.__dict__
+        return "_fitted" in self.__dict__

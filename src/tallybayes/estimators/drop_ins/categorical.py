@@ -1,36 +1,22 @@
-from dataclasses import fields
+from dataclasses import fields, replace
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.utils._param_validation import Interval
 
-from tallybayes._errors import TallybayesError
 from tallybayes._limits import check_tally_size
-from tallybayes._types import Floats, Integers, Names
+from tallybayes._types import Floats, Integers
 from tallybayes.columns import Batch, Table
-from tallybayes.columns.levels import Codes
-from tallybayes.columns.matrix import Matrix
-from tallybayes.estimators.drop_ins.base import derived
 from tallybayes.estimators.drop_ins.discrete import NOT_NEGATIVE, Discrete
+from tallybayes.estimators.drop_ins.fitted import Fitted, derived
+from tallybayes.estimators.drop_ins.tables import table_of_codes
 from tallybayes.families.categorical import Categorical
 from tallybayes.families.estimation.levels import log_shares, naive_lookup
 from tallybayes.models import Ledger
 from tallybayes.schema.axes import Axes
 from tallybayes.scorecard.lookup import Lookup
 from tallybayes.scorecard.term import Term
-
-
-class _CodeMatrix(Matrix):
-    """Cells are whole numbers from 0, and a fraction is cut off."""
-
-    def codes(self, columns: Names) -> Codes:
-        if self.array.dtype.kind == "f" and not np.isfinite(self.array.sum()):
-            self.check_numbers(columns, signed=False)
-        codes = Matrix(self.array.astype(np.int64, copy=False), columns).codes(columns)
-        if any(not isinstance(values, range) and min(values) < 0 for values in codes.values):
-            raise TallybayesError("Category codes start at 0.")
-        return codes
 
 
 class _KnownCodes(Lookup):
@@ -62,7 +48,6 @@ class CategoricalNB(Discrete):
     array for each column, `category_count_` and `feature_log_prob_`.
     """
 
-    _matrix = _CodeMatrix
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         **Discrete._parameter_constraints,
         "alpha": [NOT_NEGATIVE],
@@ -86,7 +71,8 @@ class CategoricalNB(Discrete):
     @derived
     def n_categories_(self) -> Integers:
         weighed = self._codes * self._tally.counts.any(axis=0)
-        return np.maximum(self._least, np.maximum.reduceat(weighed, self._tally.starts[:-1]) + 1)
+        largest = np.maximum.reduceat(weighed, self._tally.starts[:-1])
+        return np.maximum(np.asarray(self._fitted.min_categories), largest + 1)
 
     @derived
     def category_count_(self) -> list[Floats]:
@@ -107,11 +93,20 @@ class CategoricalNB(Discrete):
     def _codes(self) -> Integers:
         return np.concatenate(self._tally.values)
 
+    @property
+    def _alpha(self) -> float:
+        return float(self._fitted.alpha)
+
+    def _table(self, X: Any, is_learning: bool) -> Table:
+        return table_of_codes(X)
+
+    def _check_X(self, X: Any) -> Any:
+        return super()._check_X(X).astype(np.int64, copy=False)
+
     def _family(self) -> Categorical:
         return Categorical()
 
-    def _settle(self, batch: Batch, learnt: Ledger, first: bool) -> None:
-        super()._settle(batch, learnt, first)
+    def _settled(self, fitted: Fitted, batch: Batch, learnt: Ledger) -> Fitted:
         least = self._checked_min_categories()
         if batch.weights is not None and not batch.weights.all():
             # scikit-learn makes room for the categories of weightless rows too.
@@ -119,7 +114,9 @@ class CategoricalNB(Discrete):
             least = np.maximum(
                 least, weightless.dense(weightless.names).max(axis=0).astype(int) + 1
             )
-        self._least: Integers = least if first else np.maximum(self._least, least)
+        if fitted.min_categories is not None:
+            least = np.maximum(least, fitted.min_categories)
+        return replace(super()._settled(fitted, batch, learnt), min_categories=least)
 
     def _checked_min_categories(self) -> Integers:
         least = np.array(1 if self.min_categories is None else self.min_categories)

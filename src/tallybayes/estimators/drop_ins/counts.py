@@ -4,16 +4,18 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
+from sklearn.preprocessing import binarize
 
 from tallybayes._types import Floats
 from tallybayes.columns import Batch
-from tallybayes.estimators.drop_ins.base import derived
 from tallybayes.estimators.drop_ins.discrete import NOT_NEGATIVE, Discrete
+from tallybayes.estimators.drop_ins.fitted import Fitted, derived
 from tallybayes.families.bernoulli import Bernoulli
 from tallybayes.families.complement import Complement
 from tallybayes.families.multinomial import Multinomial
 from tallybayes.models import Ledger
 from tallybayes.scorecard.linear import Line, Linear
+from tallybayes.scorecard.scorecard import Scorecard
 from tallybayes.scorecard.term import Term
 
 
@@ -69,9 +71,8 @@ class ComplementNB(_Summing):
     def _family(self) -> Complement:
         return Complement()
 
-    def _settle(self, batch: Batch, learnt: Ledger, first: bool) -> None:
-        super()._settle(batch, learnt, first)
-        self._norm = self.norm
+    def _settled(self, fitted: Fitted, batch: Batch, learnt: Ledger) -> Fitted:
+        return replace(super()._settled(fitted, batch, learnt), norm=self.norm)
 
     def _log_prior(self) -> Floats:
         return self.class_log_prior_ if len(self.classes_) == 1 else np.zeros(len(self.classes_))
@@ -79,7 +80,7 @@ class ComplementNB(_Summing):
     def _terms(self) -> list[Term]:
         (term,) = super()._terms()
         assert isinstance(term, Linear)
-        if not self._norm:
+        if not self._fitted.norm:
             return [term]
         weights = term.line.slope.rows
         lengths = weights.sum(axis=0)
@@ -113,6 +114,15 @@ class BernoulliNB(_Summing):
 
     def _family(self) -> Bernoulli:
         return Bernoulli(self.binarize)
+
+    def _check_X(self, X: Any) -> Any:
+        X = super()._check_X(X)
+        return X if self.binarize is None else binarize(X, threshold=self.binarize)
+
+    @derived
+    def _scorecard_after_check(self) -> Scorecard:
+        (term,) = self._scorecard.terms
+        return replace(self._scorecard, terms=[replace(term, threshold=None)])
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

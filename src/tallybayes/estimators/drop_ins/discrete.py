@@ -1,6 +1,7 @@
 """The smoothing and the prior that scikit-learn's four discrete classifiers share."""
 
 import warnings
+from dataclasses import replace
 from numbers import Real
 from typing import Any, ClassVar
 
@@ -9,7 +10,8 @@ from sklearn.utils._param_validation import Interval
 
 from tallybayes._types import Array, Floats
 from tallybayes.columns import Batch
-from tallybayes.estimators.drop_ins.base import DropIn, derived
+from tallybayes.estimators.drop_ins.base import DropIn
+from tallybayes.estimators.drop_ins.fitted import Fitted, derived
 from tallybayes.models import Ledger
 from tallybayes.scorecard.term import Term
 
@@ -47,19 +49,21 @@ class Discrete(DropIn):
 
     def _terms(self) -> list[Term]:
         (group,) = self._ledger.plan.groups
-        return group.family.estimate(self._tally, group.columns, self._alpha)
+        return group.family.estimate(self._tally, group.columns, self._fitted.alpha)
 
-    def _settle(self, batch: Batch, learnt: Ledger, first: bool) -> None:
-        self._alpha = self._checked_alpha()
+    def _settled(self, fitted: Fitted, batch: Batch, learnt: Ledger) -> Fitted:
+        return replace(fitted, alpha=self._checked_alpha(), prior=self._checked_prior())
+
+    def _checked_prior(self) -> Floats | None:
+        n_classes = len(self.classes_)
         if self.class_prior is None:
-            shares = self.class_count_ if self.fit_prior else np.ones(len(self.classes_))
-            self._prior = shares / shares.sum()
-            return
-        self._prior = np.array(self.class_prior, np.float64)
-        if len(self._prior) != len(self.classes_):
+            return None if self.fit_prior else np.full(n_classes, 1 / n_classes)
+        prior = np.array(self.class_prior, np.float64).ravel()
+        if prior.shape != (n_classes,):
             raise ValueError("Number of priors must match number of classes.")
-        if not (self._prior >= 0).all() or not self._prior.any():
+        if not np.isfinite(prior).all() or (prior < 0).any() or not prior.any():
             raise ValueError("Priors must be non-negative, and not all zero.")
+        return prior
 
     def _listed(self, classes: Any) -> Array:
         return np.sort(classes)  # Here scikit-learn counts a class that is listed twice as two.
@@ -71,7 +75,10 @@ class Discrete(DropIn):
                 "When alpha is an array, it should contains `n_features`. "
                 f"Got {len(alpha)} elements instead of {self.n_features_in_}."
             )
-        if alpha.min() < 0:
+        shape = len(self.classes_), self.n_features_in_
+        if np.broadcast_shapes(alpha.shape, shape) != shape:
+            raise ValueError(f"alpha has the shape {alpha.shape}. Give one for each feature.")
+        if not np.isfinite(alpha).all() or alpha.min() < 0:
             raise ValueError("All values in alpha must be greater than 0.")
         if self.force_alpha or alpha.min() >= _LEAST_ALPHA:
             return alpha

@@ -8,7 +8,8 @@ from sklearn.utils._param_validation import Interval
 from tallybayes._types import Floats
 from tallybayes.columns import Batch
 from tallybayes.engine import Stream
-from tallybayes.estimators.drop_ins.base import DropIn, derived
+from tallybayes.estimators.drop_ins.base import DropIn
+from tallybayes.estimators.drop_ins.fitted import Fitted, derived
 from tallybayes.families.gaussian import Gaussian
 from tallybayes.models import Ledger
 from tallybayes.scorecard.quadratic import Quadratic
@@ -34,7 +35,7 @@ class GaussianNB(DropIn):
 
     @derived
     def class_prior_(self) -> Floats:
-        return self.class_count_ / self.class_count_.sum() if self._given is None else self._given
+        return self._prior
 
     @derived
     def theta_(self) -> Floats:
@@ -42,28 +43,28 @@ class GaussianNB(DropIn):
 
     @derived
     def var_(self) -> Floats:
-        return self._tally.variance() + self._added[:, None]
+        return self._tally.variance() + np.asarray(self._fitted.added_variance)[:, None]
 
     def _family(self) -> Gaussian:
         return Gaussian()
 
-    def _settle(self, batch: Batch, learnt: Ledger, first: bool) -> None:
-        self._given = None if self.priors is None else self._checked_priors()
+    def _settled(self, fitted: Fitted, batch: Batch, learnt: Ledger) -> Fitted:
+        prior = None if self.priors is None else self._checked_priors()
         unweighted = learnt
         if batch.weights is not None:
             unweighted = Ledger.of(learnt.plan, Stream.of(batch._replace(weights=None)))
         (moments,) = unweighted.tallies
         assert isinstance(moments, Moments)
         self.epsilon_ = self.var_smoothing * moments.pooled().variance().max()
-        if first:
-            self._added: Floats = np.full(len(self.classes_), self.epsilon_)
+        added = self.epsilon_ if fitted.added_variance is None else fitted.added_variance
         # As in scikit-learn, a class ends up with the mean epsilon of the batches that fed it.
-        share = learnt.class_weight / np.where(self.class_count_ > 0, self.class_count_, 1)
-        self._added = self._added + share * (self.epsilon_ - self._added)
+        total = fitted.ledger.class_weight
+        share = learnt.class_weight / np.where(total > 0, total, 1)
+        return replace(fitted, prior=prior, added_variance=added + share * (self.epsilon_ - added))
 
     def _checked_priors(self) -> Floats:
-        priors = np.array(self.priors, np.float64)
-        if len(priors) != len(self.classes_):
+        priors = np.array(self.priors, np.float64).ravel()
+        if priors.shape != self.classes_.shape:
             raise ValueError("Number of priors must match number of classes.")
         if not np.isclose(priors.sum(), 1):
             raise ValueError("The sum of the priors should be 1.")

@@ -38,13 +38,13 @@ def linear_term(
     alpha: float | Floats,
     threshold: float | None = None,
 ) -> Linear:
-    """`alpha` is one number, or one for each column."""
+    """`alpha` is one number, or an array that broadcasts to [classes, columns]."""
     counts = Counts(tally.sums, tally.sums.sum(axis=0), tally.observed())
     in_class = tally.sums.sum(axis=1, keepdims=True)
 
     def line(log_at: Callable[[float | Floats], Log]) -> Line:
         slope = model.slope(counts, log_at(alpha))
-        log_of_total = log_at(float(np.mean(alpha)))
+        log_of_total = log_at(np.atleast_1d(alpha).mean(axis=-1, keepdims=True))
         slope += model.normaliser(in_class, in_class.sum(), len(columns), log_of_total)
         return Line.of(slope, model.intercept(counts, log_at(alpha)) if model.intercept else None)
 

@@ -10,6 +10,7 @@ from tallybayes.families import FAMILIES, family_named
 # The module that declares each tag, imported when a tree has that tag. A family that users name
 # needs no line here, since its tag is its name; nor does a record that lies in a family's file.
 _MODULES = {
+    "drop_in": "estimators.drop_ins.fitted",
     "one_parent": "families.structured.dependence",
     "every_parent": "families.structured.dependence",
     "discriminants": "families.structured.discriminants",

@@ -1,0 +1,52 @@
+"""Arrays as tables that refuse the cells that scikit-learn refuses, and no others."""
+
+from typing import Any
+
+import numpy as np
+
+from tallybayes._errors import TallybayesError
+from tallybayes._types import Names
+from tallybayes.columns import SparseRows, Table
+from tallybayes.columns.levels import Codes
+from tallybayes.columns.matrix import Matrix, SparseMatrix
+
+
+class _Signed(Table):
+    """scikit-learn refuses to learn a negative count, but scores one, as a scaler may give it."""
+
+    def check_numbers(self, columns: Names, *, signed: bool) -> None:
+        super().check_numbers(columns, signed=True)
+
+
+class _SignedMatrix(_Signed, Matrix):
+    pass
+
+
+class _SignedSparseMatrix(_Signed, SparseMatrix):
+    pass
+
+
+class _CodeMatrix(Matrix):
+    """Cells are whole numbers from 0, and a fraction is cut off."""
+
+    def codes(self, columns: Names) -> Codes:
+        if self.array.dtype.kind == "f" and not np.isfinite(self.array.sum()):
+            self.check_numbers(columns, signed=False)
+        codes = Matrix(self.array.astype(np.int64, copy=False), columns).codes(columns)
+        if any(not isinstance(values, range) and min(values) < 0 for values in codes.values):
+            raise TallybayesError("Category codes start at 0.")
+        return codes
+
+
+def table_of_numbers(X: Any, signed: bool) -> Table:
+    """`X` is a NumPy array or a CSR matrix. Its cells are checked by the kernels, as they go."""
+    names = range(X.shape[1])
+    if isinstance(X, np.ndarray):
+        dense = _SignedMatrix if signed else Matrix
+        return dense(X, names, refuses_missing=True)
+    sparse = _SignedSparseMatrix if signed else SparseMatrix
+    return sparse(SparseRows.of(X), names, refuses_missing=True)
+
+
+def table_of_codes(X: Any) -> Table:
+    return _CodeMatrix(X, range(X.shape[1]), refuses_missing=True)

@@ -14,7 +14,7 @@ from tallybayes.columns.batch import check_classes
 from tallybayes.engine import Source, add_up, blocks, in_threads
 from tallybayes.families.base import BLOCK_BYTES, Family
 from tallybayes.models.plan import Group, Plan
-from tallybayes.tallies.base import NeverLearnt, Tally, select, subtract_counts
+from tallybayes.tallies.base import NeverLearnt, PrecisionLost, Tally, select, subtract_counts
 
 _SAFE_WEIGHT = 1e7  # Below it, the square of the largest number allowed cannot overflow a sum.
 
@@ -60,10 +60,14 @@ class Ledger(Record, tag="ledger"):
         plan, mine, theirs = self._aligned(other)
         class_weight = subtract_counts(mine.class_weight, theirs.class_weight)
         tallies = []
-        for left, right in zip(mine._tallies_for(plan), theirs._tallies_for(plan), strict=True):
+        sides = zip(plan.groups, mine._tallies_for(plan), theirs._tallies_for(plan), strict=True)
+        for group, left, right in sides:
             if left is None:
                 raise NeverLearnt
-            tallies.append(left - right if right else left)
+            try:
+                tallies.append(left - right if right else left)
+            except PrecisionLost as error:
+                raise error.naming(group.columns) from None
         left_over = type(self)(plan, mine.classes, class_weight, tuple(tallies))
         declared = (mine.class_weight == 0) & (Index(self.classes).find(mine.classes) >= 0)
         return left_over.keeping((class_weight > 0) | declared)

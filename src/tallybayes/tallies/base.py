@@ -8,7 +8,12 @@ import numpy as np
 
 from tallybayes._errors import TallybayesError
 from tallybayes._record import Record
-from tallybayes._types import Array, Floats, Integers
+from tallybayes._types import Array, Floats, Integers, Names
+
+TOLERANCE = 1e-6  # What forgetting leaves is right to this share, or forgetting is refused.
+
+_MOST_DUST = 1e-4  # of one count
+_WHOLE_BELOW = 2.0**46  # A smaller sum that looks whole is whole, and so exact.
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +28,7 @@ class Tally(Record, ABC):
 
     @abstractmethod
     def __sub__(self, other: Self) -> Self:
-        """Raises `NeverLearnt` if a count would go below zero."""
+        """Raises `NeverLearnt` if a count would go below zero, or else `PrecisionLost`."""
 
     @abstractmethod
     def select_classes(self, chosen: Integers) -> Self:
@@ -46,14 +51,52 @@ class NeverLearnt(TallybayesError):
         )
 
 
+class PrecisionLost(TallybayesError):
+    """What would remain of a subtraction is rounding. `position` is the column's, if it has one."""
+
+    def __init__(self, position: int | None = None, cause: str = "their weights") -> None:
+        self.position = position
+        super().__init__(
+            f"These rows cannot be forgotten: {cause} are so much larger than the others that "
+            "those were lost in rounding. Train again without the rows. The model is unchanged."
+        )
+
+    def naming(self, columns: Names) -> "PrecisionLost":
+        """The same error in the user's terms, given the tally's columns."""
+        if self.position is None:
+            return self
+        return PrecisionLost(cause=f"their values in column {columns[self.position]!r}")
+
+
 def subtract_counts(counts: Floats, removed: Floats) -> Floats:
-    """The difference, with what rounding leaves of an emptied count set to zero."""
+    """The `difference` of weights, unless rounding has taken its digits."""
+    left = difference(counts, removed)
+    if is_lost(left, rounding_of(counts, removed)).any():
+        raise PrecisionLost
+    return left
+
+
+def difference(counts: Floats, removed: Floats) -> Floats:
+    """`counts - removed`, with what rounding leaves of an emptied count set to zero."""
     left = counts - removed
     dust = 1e-14 * counts.max(initial=0)
     if (left < -1e-6 * removed - dust).any():
         raise NeverLearnt
-    left[(left <= 1e-10 * counts + dust) & (removed > 0)] = 0
+    left[(left <= np.minimum(1e-10 * counts + dust, _MOST_DUST)) & (removed > 0)] = 0
     return left
+
+
+def rounding_of(counts: Floats, removed: Floats) -> Floats:
+    """About how far the difference may be from that of the true sums."""
+    is_exact = (counts < _WHOLE_BELOW) & (counts == np.rint(counts)) & (removed == np.rint(removed))
+    return np.where(is_exact | (removed == 0), 0, 4 * np.finfo(np.float64).eps * counts)
+
+
+def is_lost(counts: Floats, rounding: Floats) -> Array:
+    """A small count need only be right beside 1, the unit of alpha, or beside the least other."""
+    sound = counts[rounding < TOLERANCE * counts]
+    unit = max(1, sound.min()) if sound.size else 1
+    return rounding > TOLERANCE * np.maximum(counts, unit)
 
 
 def select(array: Array, chosen: Integers, axis: int = 0) -> Array:

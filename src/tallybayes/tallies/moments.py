@@ -1,73 +1,124 @@
-"""The tally of numbers: each class's weight, mean and centred sum of squares, for each column."""
+"""The tally of numbers: each class's weight, mean and centred sum of squares, for each column.
 
+Forgetting a huge value cancels the leading digits of the squares. So tallies are added and
+subtracted in twofold precision, a small block is tallied in it too, and each tally carries a bound
+on its rounding. Where that bound shows that the digits are gone, subtraction is refused.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
 
-from tallybayes._limits import check_tally_size
-from tallybayes._record import require_array
-from tallybayes._types import Floats, Integers, Names
+from tallybayes._limits import MAX_MAGNITUDE, check_tally_size
+from tallybayes._record import require, require_array
+from tallybayes._types import Array, Floats, Integers, Names
 from tallybayes.columns import Labels, SparseRows, Table
+from tallybayes.kernels import twofold
 from tallybayes.kernels.moments import sum_dense, sum_sparse
-from tallybayes.tallies.base import NeverLearnt, Tally, select, subtract_counts
+from tallybayes.tallies.base import (
+    TOLERANCE,
+    NeverLearnt,
+    PrecisionLost,
+    Tally,
+    difference,
+    select,
+    subtract_counts,
+)
 
-_ROUNDING = 32 * np.finfo(np.float64).eps
+TWOFOLD_CELLS = 2**16  # A block up to this size is tallied in twofold precision, in under 1 ms.
+
+_EPSILON = np.finfo(np.float64).eps
+_TWOFOLD_EPSILON = 2.0**-100
+_BELOW_FLOOR = 1e-4  # of another class's variance: estimation raises such a variance anyway
 
 
 @dataclass(frozen=True, eq=False)
 class Moments(Tally, tag="moments"):
-    """All four are [classes, columns]. Where the weight is 0, so is the rest."""
+    """Each array is [classes, columns]. Where the weight is 0, so is the rest."""
 
     weight: Floats
     mean: Floats
     squares: Floats
-    noise: Floats  # how much of `squares` may be rounding, left by forgetting
+    noise: Floats  # how much of `squares` may be rounding
+    low: tuple[Floats, ...] = ()  # the further digits of the first three, if they are known
 
     @classmethod
-    def of(cls, block: Table, columns: Names, labels: Labels) -> Self:
-        """Sums deviations from each class's first value, so a large mean costs no precision."""
+    def of(cls, block: Table, columns: Names, labels: Labels, precise: bool | None = None) -> Self:
+        """`precise` asks for twofold precision, which by default a small block gets."""
         check_tally_size(len(labels.classes), len(columns), "columns")
+        if precise is None:
+            precise = block.n_rows * len(columns) <= TWOFOLD_CELLS
+        if precise:
+            return cls._precisely(block, columns, labels)
+
         numbers = block.numbers(columns)
         sums = np.zeros((4, len(labels.classes), len(columns)))
         sums[0] = np.nan
-        if isinstance(numbers, SparseRows):
-            cells = numbers.without_repeats()
-            cells.check_indices()
-            stored = np.zeros(sums.shape[1:])
-            unusual = sum_sparse(cells, labels.codes, labels.weights, sums, stored)
-        else:
-            unusual = sum_dense(numbers, labels.codes, labels.weights, sums)
-        if unusual:
+        if not isinstance(numbers, SparseRows):
+            if sum_dense(numbers, labels.codes, labels.weights, sums):
+                block.check_numbers(columns, signed=True)
+            return cls._centred(sums, block.n_rows)
+
+        cells = numbers.without_repeats()
+        cells.check_indices()
+        stored = np.zeros(sums.shape[1:])
+        if sum_sparse(cells, labels.codes, labels.weights, sums, stored):
             block.check_numbers(columns, signed=True)
-        _centre(sums)
-        mean, weight, noise, squares = sums
-        moments = cls(weight, mean, squares, noise)
-        if isinstance(numbers, SparseRows):
-            everywhere = np.broadcast_to(labels.class_weight()[:, None], stored.shape)
-            moments += cls(subtract_counts(everywhere, stored), noise, noise, noise)
-        return moments
+        everywhere = np.broadcast_to(labels.class_weight()[:, None], stored.shape)
+        nothing = np.zeros(stored.shape)
+        zeros = cls(difference(everywhere, stored), nothing, nothing, nothing)
+        return cls._centred(sums, block.n_rows) + zeros
+
+    @classmethod
+    def _precisely(cls, block: Table, columns: Names, labels: Labels) -> Self:
+        numbers = np.ascontiguousarray(block.dense(columns), np.float64)
+        if not np.abs(numbers).max(initial=0) < MAX_MAGNITUDE:
+            block.check_numbers(columns, signed=True)
+        shape = len(labels.classes), len(columns)
+        tally = twofold.tallied(numbers, labels.codes, labels.weights, shape[0], width=1)
+        weight, mean, squares, *low = (each.reshape(shape) for each in (*tally[0], *tally[1]))
+        np.maximum(squares, 0, out=squares)
+        return cls(weight, mean, squares, _TWOFOLD_EPSILON * block.n_rows * squares, tuple(low))
+
+    @classmethod
+    def _centred(cls, sums: Floats, n_rows: int) -> Self:
+        """From sums of deviations from a class's first value, in which a large mean is harmless."""
+        shift, weight, total, squares = sums
+        shift[weight == 0] = 0
+        offset = total / np.where(weight > 0, weight, 1)
+        mean, mean_low = exact_sum(shift, offset)
+        noise = _EPSILON * (32 + np.sqrt(n_rows)) * squares
+        centred = np.maximum(squares - total * offset, 0)
+        nothing = np.zeros(mean.shape)
+        return cls(weight.copy(), mean, centred, noise, (nothing, mean_low, nothing))
 
     def __add__(self, other: Self) -> Self:
-        weight = self.weight + other.weight
-        share = other.weight / np.where(weight > 0, weight, 1)
-        gap = other.mean - self.mean
-        squares = self.squares + other.squares + gap * gap * (self.weight * share)
-        return type(self)(weight, self.mean + gap * share, squares, self.noise + other.noise)
+        (weight, mean, squares), low = twofold.combined(self._twofold, other._twofold, 1, width=1)
+        noise = self.noise + other.noise + _TWOFOLD_EPSILON * squares
+        return type(self)(weight, mean, squares, noise, low)
 
     def __sub__(self, other: Self) -> Self:
-        weight = subtract_counts(self.weight, other.weight)
-        remains = weight > 0
-        share = other.weight / np.where(remains, weight, np.inf)
-        gap = other.mean - self.mean
-        squares = self.squares - other.squares - gap * gap * (self.weight * share)
-        # The means' rounding reaches the squares too, magnified when most of the weight goes.
-        reach = self.squares + np.sqrt(self.squares * self.weight) * np.abs(self.mean)
-        noise = self.noise + other.noise + _ROUNDING * reach * np.sqrt(1 + share) * (share > 0)
-        if (remains & (squares < -1e4 * noise - 1e-9 * other.squares)).any():
+        remains = subtract_counts(self.weight, other.weight) > 0
+        highs, lows = twofold.combined(self._twofold, other._twofold, -1, width=1)
+        weight, mean, squares, *low = (np.where(remains, each, 0) for each in (*highs, *lows))
+        changed = remains & (other.weight > 0)
+
+        # Rounding is magnified when most of the weight goes.
+        magnified = np.sqrt(self.weight / np.where(remains, weight, 1))
+        reach = (self.squares + self._rounding_of_values()) * magnified
+        added = other.noise + other._noise_of_mean(about=mean) + _TWOFOLD_EPSILON * reach
+        noise = (self.noise + added * changed) * remains
+        if (squares < -1e4 * noise - 1e-10 * reach - 1e-9 * other.squares).any():
             raise NeverLearnt
-        squares = np.where(remains & (squares > noise), squares, 0)
-        return type(self)(weight, (self.mean - gap * share) * remains, squares, noise * remains)
+
+        is_noise = squares <= noise
+        squares[is_noise] = low[2][is_noise] = 0
+        left = type(self)(weight, mean, squares, noise, tuple(low))
+        left._check_precision(columns=(other.weight > 0).any(axis=0))
+        return left
 
     def pooled(self) -> Self:
         """The moments of all classes together, as one class."""
@@ -84,20 +135,69 @@ class Moments(Tally, tag="moments"):
         return self.squares / np.where(self.weight > ddof, self.weight - ddof, np.inf)
 
     def select_classes(self, chosen: Integers) -> Self:
-        return type(self)(*(select(array, chosen) for array in self.contents().values()))
+        return self._mapped(partial(select, chosen=chosen))
 
     def select_columns(self, chosen: Integers) -> Self:
-        return type(self)(*(select(array, chosen, axis=1) for array in self.contents().values()))
+        return self._mapped(partial(select, chosen=chosen, axis=1))
 
     def check(self, n_classes: int, n_columns: int) -> None:
-        for name, array in self.contents().items():
-            require_array(array, (n_classes, n_columns), signed=name == "mean")
+        require(len(self.low) in (0, 3), "a tally of numbers")
+        for array in (self.weight, self.squares, self.noise):
+            require_array(array, (n_classes, n_columns))
+        for array in (self.mean, *self.low):
+            require_array(array, (n_classes, n_columns), signed=True)
+
+    @property
+    def _twofold(self) -> tuple[tuple[Floats, ...], tuple[Floats, ...]]:
+        return (self.weight, self.mean, self.squares), self.low
+
+    def _mapped(self, change: Callable[[Array], Array]) -> Self:
+        arrays = self.weight, self.mean, self.squares, self.noise
+        weight, mean, squares, noise = map(change, arrays)
+        return type(self)(weight, mean, squares, noise, tuple(map(change, self.low)))
+
+    def _rounding_of_values(self) -> Floats:
+        """How far the squares move, in epsilons, if each value moves by its last digit."""
+        return np.sqrt(self.squares) * np.sqrt(self.weight) * np.abs(self.mean)
+
+    def _noise_of_mean(self, about: Floats) -> Floats:
+        """What the rounding of the mean adds to that of the squares about another centre."""
+        relative_noise = self.noise / np.where(self.squares > 0, self.squares, np.inf)
+        sum_noise = relative_noise * np.sqrt(self.squares) * np.sqrt(self.weight)
+        return 2 * sum_noise * np.abs(self.mean - about)
+
+    def _check_precision(self, columns: Array) -> None:
+        """Refuse a variance that is mostly rounding, unless it is too small to matter."""
+        allowed = TOLERANCE * self.squares + 32 * _EPSILON * self._rounding_of_values()
+        doubtful = columns & (self.noise > allowed)
+        if not doubtful.any():
+            return
+        weight = np.where(self.weight > 0, self.weight, np.inf)
+        at_most = (self.squares + self.noise) / weight
+        lost = doubtful & (at_most > self._negligible_variance(~doubtful))
+        if lost.any():
+            raise PrecisionLost(int(lost.any(axis=0).argmax()))
+
+    def _negligible_variance(self, trusted: Array) -> Floats:
+        """For each column: far below the other classes', or else below that between the classes.
+
+        A column with no spread at all is taken to be constant, if it could not vary by more than
+        the tolerance of its value, or of 1.
+        """
+        variance = self.variance()
+        least = np.where(trusted & (variance > 0), variance, np.inf).min(axis=0)
+        pooled = self.pooled()
+        overall, size = pooled.variance()[0], np.abs(pooled.mean[0])
+        # A mean keeps far more of its digits than a variance does.
+        rounding = 1e-10 * pooled.noise[0] / np.maximum(pooled.weight[0], 1e-300)
+        varies = overall > rounding + (4 * _EPSILON * size) ** 2
+        if_constant = (TOLERANCE * np.maximum(size, 1)) ** 2
+        otherwise = np.where(varies, _BELOW_FLOOR * overall, if_constant)
+        return np.where(least < np.inf, _BELOW_FLOOR * least, otherwise)
 
 
-def _centre(sums: Floats) -> None:
-    """Turn the shifts into means, centre the squares, and clear the sums."""
-    shift, weight, total, squares = sums
-    offset = total / np.where(weight > 0, weight, 1)
-    shift[...] = np.where(weight > 0, shift + offset, 0)
-    np.maximum(squares - total * offset, 0, out=squares)
-    total[...] = 0
+def exact_sum(left: Floats, right: Floats) -> tuple[Floats, Floats]:
+    """The rounded sum, and what rounding took from it (Knuth)."""
+    high = left + right
+    from_right = high - left
+    return high, (left - (high - from_right)) + (right - from_right)

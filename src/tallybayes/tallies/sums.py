@@ -10,7 +10,16 @@ from tallybayes._record import require_array
 from tallybayes._types import Array, Floats, Integers, Names
 from tallybayes.columns import Labels, SparseRows, Table
 from tallybayes.kernels.linear import add_by_class, gaps_of
-from tallybayes.tallies.base import Tally, select, subtract_counts
+from tallybayes.tallies.base import (
+    TOLERANCE,
+    PrecisionLost,
+    Tally,
+    difference,
+    is_lost,
+    rounding_of,
+    select,
+    subtract_counts,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +27,7 @@ class Sums(Tally, tag="sums"):
     weight: Floats  # [classes]
     sums: Floats  # [classes, columns]
     missing: Floats  # the weight of missing cells: [classes, columns], or [classes, 1] of zeros
+    noise: Floats | None = None  # what forgetting large values has left in `sums`, likewise
 
     @classmethod
     def of(cls, block: Table, columns: Names, labels: Labels, threshold: float | None) -> Self:
@@ -37,30 +47,48 @@ class Sums(Tally, tag="sums"):
         return np.maximum(self.weight[:, None] - self.missing, 0)
 
     def __add__(self, other: Self) -> Self:
-        return type(self)(
-            self.weight + other.weight, self.sums + other.sums, self.missing + other.missing
-        )
+        weight, missing = self.weight + other.weight, self.missing + other.missing
+        return type(self)(weight, self.sums + other.sums, missing, self._noise_with(other))
 
     def __sub__(self, other: Self) -> Self:
-        subtract_counts(*np.broadcast_arrays(self.observed(), other.observed()))
-        return type(self)(
-            subtract_counts(self.weight, other.weight),
-            subtract_counts(self.sums, other.sums),
-            subtract_counts(*np.broadcast_arrays(self.missing, other.missing)),
-        )
+        difference(*np.broadcast_arrays(self.observed(), other.observed()))
+        weight = subtract_counts(self.weight, other.weight)
+        missing = subtract_counts(*np.broadcast_arrays(self.missing, other.missing))
+        sums = difference(self.sums, other.sums)
+
+        noise = rounding_of(self.sums, other.sums)
+        if (earlier := self._noise_with(other)) is not None:
+            noise += earlier
+        emptied = np.broadcast_to(weight[:, None] <= missing, sums.shape)
+        sums[emptied & (sums <= 1e4 * noise)] = 0
+        noise[emptied] = 0
+        if (lost := is_lost(sums, noise)).any():
+            raise PrecisionLost(int(lost.any(axis=0).argmax()))
+        matters = noise.max(initial=0) > TOLERANCE / 1000
+        return type(self)(weight, sums, missing, noise if matters else None)
 
     def select_classes(self, chosen: Integers) -> Self:
-        return type(self)(*(select(array, chosen) for array in self.contents().values()))
+        weight, sums, missing = (select(a, chosen) for a in (self.weight, self.sums, self.missing))
+        noise = None if self.noise is None else select(self.noise, chosen)
+        return type(self)(weight, sums, missing, noise)
 
     def select_columns(self, chosen: Integers) -> Self:
         observed = select(np.broadcast_to(self.observed(), self.sums.shape), chosen, axis=1)
         sums = select(self.sums, chosen, axis=1)
-        return type(self)(self.weight, sums, self.weight[:, None] - observed)
+        noise = None if self.noise is None else select(self.noise, chosen, axis=1)
+        return type(self)(self.weight, sums, self.weight[:, None] - observed, noise)
 
     def check(self, n_classes: int, n_columns: int) -> None:
         require_array(self.weight, (n_classes,))
         require_array(self.sums, (n_classes, n_columns))
         require_array(self.missing, (n_classes, 1 if self.missing.shape[1] == 1 else n_columns))
+        if self.noise is not None:
+            require_array(self.noise, (n_classes, n_columns))
+
+    def _noise_with(self, other: Self) -> Floats | None:
+        if self.noise is None or other.noise is None:
+            return other.noise if self.noise is None else self.noise
+        return self.noise + other.noise
 
 
 def readable(numbers: Array | SparseRows, threshold: float | None) -> Array | SparseRows:

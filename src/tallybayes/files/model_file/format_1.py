@@ -7,6 +7,8 @@ tuple is a list; arrays, dates and ranges stand as themselves.
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
+
 from tallybayes._record import Record, Tree
 
 # Format 1 called a record by the name of its Python class.
@@ -43,8 +45,18 @@ _TAGS = {
     "CrossCounts": "cross_counts",
 }
 
+
+def _moments(record: Tree) -> Tree:
+    """Format 1 summed in single floats, and counted only the rounding that forgetting had left."""
+    fields = record["fields"]
+    squares = np.abs(fields["squares"])
+    of_mean = np.sqrt(squares) * np.sqrt(np.abs(fields["weight"])) * np.abs(fields["mean"])
+    fields["noise"] = fields["noise"] + np.finfo(np.float64).eps * (128 * squares + of_mean)
+    return record
+
+
 # By tag, what turns a record of format 1 into today's. The records inside it are already upgraded.
-_UPGRADES: dict[str, Callable[[Tree], Tree]] = {}
+_UPGRADES: dict[str, Callable[[Tree], Tree]] = {"moments": _moments}
 
 
 def upgraded(node: Any) -> Any:

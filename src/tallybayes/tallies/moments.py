@@ -117,7 +117,7 @@ class Moments(Tally, tag="moments"):
         is_noise = squares <= noise
         squares[is_noise] = low[2][is_noise] = 0
         left = type(self)(weight, mean, squares, noise, tuple(low))
-        left._check_precision(columns=(other.weight > 0).any(axis=0))
+        left._check_precision(columns=other.weight.sum(axis=0) > 0)
         return left
 
     def pooled(self) -> Self:

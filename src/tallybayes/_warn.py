@@ -1,30 +1,70 @@
-"""Warnings that reach the user, also when the work was done in another process."""
+"""Warnings that reach the user once for a call, also when the work was done in another process."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import wraps
+from typing import ParamSpec, TypeVar
 
 from tallybayes._errors import TallybayesWarning
 
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
 # `warnings.catch_warnings` acts on the whole process, and a worker runs tasks on several threads.
-_held: ContextVar[list[str] | None] = ContextVar("held", default=None)
+_held: ContextVar[list[tuple[str, Hashable]] | None] = ContextVar("held", default=None)
+_given: ContextVar[dict[Hashable, object] | None] = ContextVar("given", default=None)
 
 
-def warn(message: str) -> None:
+def warn(message: str, topic: Hashable = None) -> None:
+    """Within one call, each message is given once, and only the first of those on one `topic`.
+
+    A topic that is a tuple has its first item as its subject, which `silence` takes.
+    """
+    given, mine = _given.get(), object()
+    if given is not None:
+        if isinstance(topic, tuple) and topic[0] in given:
+            return
+        if given.setdefault(topic or message, mine) is not mine:  # One step, as threads share it.
+            return
     held = _held.get()
     if held is None:
         warnings.warn(message, TallybayesWarning, stacklevel=3)
     else:
-        held.append(message)
+        held.append((message, topic))
+
+
+def warns_once(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Mark a function that users call, within which rows may be read many times."""
+
+    @wraps(function)
+    def call(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        if _given.get() is not None:
+            return function(*arguments, **options)
+        token = _given.set({})
+        try:
+            return function(*arguments, **options)
+        finally:
+            _given.reset(token)
+
+    return call
+
+
+def silence(subject: str) -> None:
+    """Give no warning on this subject for the rest of the call."""
+    given = _given.get()
+    if given is not None:
+        given[subject] = None
 
 
 @contextmanager
-def holding_warnings() -> Iterator[list[str]]:
-    """Collect this thread's warnings, for the caller to pass on."""
-    held: list[str] = []
-    token = _held.set(held)
+def holding_warnings() -> Iterator[list[tuple[str, Hashable]]]:
+    """Collect this thread's warnings with their topics, for the caller to pass on."""
+    held: list[tuple[str, Hashable]] = []
+    held_token, given_token = _held.set(held), _given.set({})
     try:
         yield held
     finally:
-        _held.reset(token)
+        _given.reset(given_token)
+        _held.reset(held_token)

@@ -37,7 +37,7 @@ CATEGORIES = {
     "addresses": ["12 High Street, Little Stoke", "7 Rue de la Paix"],
     "telephone numbers": ["+33 1 23 45 67 89", "+44 20 7946 0958"],
     "links": ["https://example.com/a/long/path-of-words", "some.one@example.com"],
-    "times": ["Mon 3 Jun 2024 10:00 UTC", "Tue 4 Jun 2024 11:30 UTC"],
+    "times": ["Mon 3 Jun 10:00 UTC", "Tue 4 Jun 11:30 UTC"],
 }
 
 

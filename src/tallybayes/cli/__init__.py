@@ -53,6 +53,7 @@ def main(arguments: list[str] | None = None) -> int:
     name, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     if name == "mail":  # It has exit statuses of its own, which mail tools act on.
         return import_module("tallybayes.cli.mail").main(rest)
+    from tallybayes._warn import warns_once
     from tallybayes.cli.terminal import notices, say
 
     if arguments is None:
@@ -60,7 +61,7 @@ def main(arguments: list[str] | None = None) -> int:
 
     try:
         with notices():
-            status = _run(name, rest)
+            status = warns_once(_run)(name, rest)
         sys.stdout.flush()
     except KeyboardInterrupt:
         say("interrupted")

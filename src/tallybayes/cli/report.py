@@ -31,7 +31,7 @@ def main(arguments: list[str]) -> int:
         page = render(
             next(trials.fitted),
             trials.folds,
-            trials.data.files.target,
+            trials.data.files.roles.target,
             ", ".join(map(_name, options.data)),
             options.jobs,
         )

@@ -9,17 +9,18 @@ from pathlib import Path
 
 from tallybayes._errors import TallybayesError
 from tallybayes._warn import warn
+from tallybayes._wording import counted
 from tallybayes.cli.data import labelled_data
-from tallybayes.cli.summary import totals, warn_of_spellings
+from tallybayes.cli.summary import totals
 from tallybayes.cli.terminal import printable, say
 from tallybayes.engine import Source
 from tallybayes.files.atomic import descriptor_of
 from tallybayes.files.locks import exclusive
-from tallybayes.files.model_columns import with_typed_labels
 from tallybayes.files.model_file import load, save
-from tallybayes.files.readers.names import counted, fold
 from tallybayes.files.readers.streams import expand
 from tallybayes.models import Model
+from tallybayes.models.review import review_learning
+from tallybayes.schema.spellings import fold
 
 
 def change(
@@ -28,14 +29,13 @@ def change(
     """Apply DATA to the saved MODEL. The file is replaced only if all of it goes well."""
     path = options.model_file
     with locked(path):
-        model = load(path)
-        with labelled_data(options, model) as data:
-            model = operation(model, data.source(once=True), options.jobs)
-        model = replace(
-            with_typed_labels(model, is_new=False), target=model.target or data.files.target
-        )
+        before = load(path)
+        with labelled_data(options, before) as data:
+            model = operation(before, data.source(once=True), options.jobs)
+        ledger = model.ledger.with_typed_labels(is_new=False)
+        model = replace(model, ledger=ledger, target=model.target or data.files.roles.target)
         _check_usable(model)
-        warn_of_spellings(model)
+        review_learning(model, before)
         save(model, path)
     print(f"{verb} {counted(data.files.rows, 'row')}. {printable(path)} now holds {totals(model)}.")
 
@@ -66,8 +66,8 @@ def _added(model: Model, other: Model) -> Model:
             f"The target is {model.target!r} in one, and {other.target!r} in the other. "
             "Train both on the same column."
         )
-    total = with_typed_labels(model + other, is_new=False)
-    return replace(total, target=model.target or other.target)
+    ledger = (model + other).ledger.with_typed_labels(is_new=False)
+    return replace(model, ledger=ledger, target=model.target or other.target)
 
 
 def _check_usable(model: Model) -> None:

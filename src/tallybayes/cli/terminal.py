@@ -64,13 +64,10 @@ def _progress_bar() -> Any:
 
 @contextmanager
 def notices() -> Iterator[None]:
-    """Show each warning once, though data may be read many times."""
-    shown: set[str] = set()
+    """Show each warning as one line."""
 
     def show(message: object, *_: object, **__: object) -> None:
-        if str(message) not in shown:
-            shown.add(str(message))
-            say(f"warning: {message}")
+        say(f"warning: {message}")
 
     with warnings.catch_warnings():
         warnings.simplefilter("always", TallybayesWarning)

@@ -19,14 +19,12 @@ def main(arguments: list[str]) -> int:
     options = parser.parse(arguments)
 
     from contextlib import ExitStack
-    from dataclasses import replace
     from pathlib import Path
 
     from tallybayes.cli import saved, summary
     from tallybayes.cli.data import labelled_data
     from tallybayes.cli.training import learner_for
     from tallybayes.engine import Source
-    from tallybayes.files.model_columns import with_typed_labels
     from tallybayes.files.model_file import save
 
     saved.check_output(options.output, options.data)
@@ -43,15 +41,11 @@ def main(arguments: list[str]) -> int:
             cluster.enter_context(connected(options.scheduler))
         else:
             source = data.source(once=not learner.has_structure)
-        summary.warn_of_ids(source.head().table, data.families)
-        model = with_typed_labels(learner.fit(source), is_new=True)
-    model = replace(model, target=data.files.target, weight=data.files.weight)
+        model = data.finished(learner.fit(source))
     model.check_settings()
-    summary.warn_of_classes(model)
-    summary.warn_of_spellings(model)
     with saved.locked(options.output):
         save(model, options.output)
-    left_out = [*data.ignored, *data.files.left_out]
+    left_out = [*data.ignored, *data.files.left_out_by(model.plan.names)]
     with saved.reporting_beside(options.output):
         summary.print_training(model, source.n_rows, left_out, options.output)
         if model.kind == "naive":

@@ -39,7 +39,6 @@ def opened_trials(options: Namespace, kinds: Sequence[str], once: bool) -> Itera
     With `once`, the caller reads the data of a saved model in one pass.
     """
     from tallybayes.cli.data import labelled_data
-    from tallybayes.cli.summary import warn_of_ids
     from tallybayes.engine import Stream
     from tallybayes.evaluation import Fitted, Folds
 
@@ -58,24 +57,16 @@ def opened_trials(options: Namespace, kinds: Sequence[str], once: bool) -> Itera
             folds = Folds.holding_out(
                 source, options.holdout, options.seed, options.group, options.time
             )
-        warn_of_ids(source.head().table, data.families)
         fitted = (_fitted(options, data, folds, kind) for kind in dict.fromkeys(kinds or ["naive"]))
         yield Trials(data, folds, fitted)
 
 
 def _fitted(options: Namespace, data: "LabelledData", folds: "Folds", kind: str) -> "Fitted":
-    from dataclasses import replace
-
-    from tallybayes.cli.summary import warn_of_classes, warn_of_spellings
     from tallybayes.cli.training import learner_for
     from tallybayes.evaluation import fit_folds
-    from tallybayes.files.model_columns import with_typed_labels
 
     fitted = fit_folds(learner_for(options, data.families, kind), folds)
-    model = replace(with_typed_labels(fitted.model, is_new=True), target=data.files.target)
-    warn_of_classes(model)
-    warn_of_spellings(model)
-    return fitted._replace(model=model)
+    return fitted._replace(model=data.finished(fitted.model))
 
 
 def _saved_model(options: Namespace, kinds: Sequence[str]) -> "Model":

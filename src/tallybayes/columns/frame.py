@@ -1,6 +1,6 @@
 """A table whose columns are held apart, each in its own type."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Self
 
 import numpy as np
@@ -9,7 +9,7 @@ from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_COLUMNS
 from tallybayes._types import Array, Integers, Name, Names
 from tallybayes.columns.column import Column
-from tallybayes.columns.table import Table
+from tallybayes.columns.table import Table, compact
 
 
 class Frame(Table):
@@ -21,6 +21,7 @@ class Frame(Table):
         n_rows: int,
         fetch: Callable[[Name], Column],
         has_optional_columns: bool = False,
+        has_names: bool = False,
     ) -> None:
         if len(names) > MAX_COLUMNS:
             raise TallybayesError(
@@ -30,8 +31,13 @@ class Frame(Table):
         self.names = names
         self.n_rows = n_rows
         self.has_optional_columns = has_optional_columns
+        self.has_names = has_names
         self._fetch = fetch
         self._fetched: dict[Name, Column] = {}
+
+    @classmethod
+    def of(cls, columns: Mapping[Name, Column], n_rows: int) -> Self:
+        return cls(compact(list(columns)), n_rows, columns.__getitem__, has_names=True)
 
     def column(self, name: Name) -> Column:
         if name not in self._fetched:
@@ -44,7 +50,7 @@ class Frame(Table):
 
         if isinstance(chosen, slice):
             n_rows = len(range(self.n_rows)[chosen])
-            return type(self)(self.names, n_rows, fetch, self.has_optional_columns)
+            return type(self)(self.names, n_rows, fetch, self.has_optional_columns, self.has_names)
         return self._holding(len(chosen), fetch)
 
     def joined(self, others: Sequence[Self]) -> Self:
@@ -68,4 +74,5 @@ class Frame(Table):
 
     def _holding(self, n_rows: int, fetch: Callable[[Name], Column]) -> Self:
         """A frame that keeps no reference to this one, so that a sample lets its source go."""
-        return type(self)(self.names, n_rows, {n: fetch(n) for n in self.names}.__getitem__)
+        columns = {name: fetch(name) for name in self.names}
+        return type(self)(self.names, n_rows, columns.__getitem__, has_names=self.has_names)

@@ -10,11 +10,11 @@ from tallybayes._errors import TallybayesError
 from tallybayes._types import Array, Name
 from tallybayes.columns.column import ArrayColumn, Column
 from tallybayes.columns.frame import Frame
-from tallybayes.columns.kinds import Kind
+from tallybayes.columns.kinds import Field, Kind
 from tallybayes.columns.matrix import Matrix, SparseMatrix
 from tallybayes.columns.sparse import SparseRows
 from tallybayes.columns.table import Table, compact
-from tallybayes.columns.values import plain
+from tallybayes.columns.values import LARGEST_EXACT, plain
 
 
 def as_table(X: Any) -> Table:
@@ -66,11 +66,17 @@ def _from_list(rows: Sequence[Any]) -> Table:
         return _from_dicts(rows)
     if not any(issubclass(each, list | tuple | np.ndarray) for each in set(map(type, rows))):
         return _from_documents(ArrayColumn.of(rows))
+    if any(isinstance(row, np.ma.MaskedArray) for row in rows):
+        rows = [row.tolist() if isinstance(row, np.ma.MaskedArray) else row for row in rows]
     array = np.array(rows, object)
     if array.ndim == 1:
         raise TallybayesError("The rows of X differ in length. Write a missing cell as None.")
-    if set(map(type, array.ravel())) <= {int, float}:
-        array = np.array(rows)
+    types = set(map(type, array.ravel()))
+    if types <= {int, float}:
+        numbers = np.array(rows)
+        may_round = int in types and numbers.dtype.kind == "f"
+        if not (may_round and (np.abs(numbers) >= LARGEST_EXACT).any()):
+            array = numbers
     return _from_array(array)
 
 
@@ -89,7 +95,7 @@ def _from_documents(column: Column) -> Table:
             "X has one dimension, and is not a list of documents. Reshape your data: "
             "X.reshape(-1, 1) for one column, or [X] for one row."
         )
-    documents = ArrayColumn.of(cells, Kind.PROSE)
+    documents = ArrayColumn.of(cells, Field(Kind.PROSE))
     return Frame(range(1), len(cells), lambda name: documents)
 
 
@@ -115,17 +121,29 @@ def _from_library(X: Any) -> Table:
     for name, count in Counter(names).items():
         if count > 1:
             raise TallybayesError(f"{count} columns are named {name!r}. Rename or drop one.")
-    if names and hasattr(type(X), "sparse") and hasattr(X, "sparse"):
-        return SparseMatrix(SparseRows.of(X.sparse.to_coo()), compact(names))
+    if names and _is_sparse_frame(X):
+        table = SparseMatrix(SparseRows.of(X.sparse.to_coo()), compact(names))
+        table.has_names = True
+        return table
+    if type(X).__name__ == "RecordBatch":
+        import pyarrow as pa
+
+        X = pa.table(X)
     data = nw.from_native(X, allow_series=True, pass_through=True)
     if isinstance(data, nw.LazyFrame):
         data = data.collect()
     if isinstance(data, nw.DataFrame):
         columns = compact(list(map(plain, data.columns)))
-        return Frame(columns, len(data), lambda name: column_of(data.get_column(name)))
+        return Frame(columns, len(data), lambda n: column_of(data.get_column(n)), has_names=True)
     if isinstance(data, nw.Series):
         return _from_documents(column_of(data))
     return _from_array(X)
+
+
+def _is_sparse_frame(X: Any) -> bool:
+    """In a sparse matrix the cells that are not stored are zeros, and never missing."""
+    is_sparse = hasattr(type(X), "sparse") and hasattr(X, "sparse")
+    return is_sparse and all(dtype.fill_value == 0 for dtype in X.dtypes)
 
 
 def _names_of(X: Any) -> Any:

@@ -12,7 +12,7 @@ from tallybayes.columns.values import plain, values_of
 from tallybayes.kernels.codes import number_rows
 
 
-class Levels(NamedTuple):
+class Factor(NamedTuple):
     """Cell i holds `values[codes[i]]`, or is missing where the code is -1."""
 
     codes: Integers
@@ -26,16 +26,16 @@ class Codes(NamedTuple):
     values: tuple[Sequence[Value], ...]
 
 
-def factorize(array: Array) -> Levels:
+def factorize(array: Array) -> Factor:
     """Number the distinct values of an array of any type, in order of first appearance."""
     if array.dtype.kind in "OT":
         return _factorize_objects(array.astype(object, copy=False))
     codes, firsts = number_rows(_as_words(array))
     values = values_of(array[firsts])
-    return Levels(codes, values) if array.dtype.kind in "iubU" else merge_equal(codes, values)
+    return Factor(codes, values) if array.dtype.kind in "iubU" else merge_equal(codes, values)
 
 
-def _factorize_objects(cells: Array) -> Levels:
+def _factorize_objects(cells: Array) -> Factor:
     """Equal cells are often one object, and their addresses are far quicker to number."""
     by_address: slice | Integers = slice(None)
     if len(cells) > 1024 and len(set(map(id, cells[:1024]))) < 512:
@@ -49,17 +49,17 @@ def _factorize_objects(cells: Array) -> Levels:
         values_of(cells)  # This names the cell that cannot be hashed.
         raise
     merged = merge_equal(codes, list(map(plain, known)))
-    return Levels(merged.codes[by_address], merged.values)
+    return Factor(merged.codes[by_address], merged.values)
 
 
-def merge_equal(codes: Integers, values: Sequence[Value]) -> Levels:
+def merge_equal(codes: Integers, values: Sequence[Value]) -> Factor:
     """Join the codes whose values are equal, and mark those whose value is None as missing."""
     known = [value for value in dict.fromkeys(values) if value is not None]
     if len(known) == len(values):
-        return Levels(codes, values)
+        return Factor(codes, values)
     positions = {None: -1, **{value: at for at, value in enumerate(known)}}
     renumbered = np.fromiter(map(positions.__getitem__, [*values, None]), np.int64)
-    return Levels(renumbered[codes], known)
+    return Factor(renumbered[codes], known)
 
 
 def _as_words(array: Array) -> Array:

@@ -45,7 +45,7 @@ class Matrix(Table):
 
     def kinds(self, columns: Names) -> dict[Kind, Names]:
         if self.array.dtype.kind == "b":
-            return {Kind.CATEGORY: columns}
+            return {Kind.BOOLEAN: columns}
         first_row = self.rows(slice(1)).dense(columns)
         suspects = [columns[at] for at in np.isnan(first_row).nonzero()[1].tolist()]
         empty = set(super().kinds(suspects).get(Kind.EMPTY, ()))

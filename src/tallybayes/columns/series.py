@@ -1,4 +1,4 @@
-"""Columns of pandas, Polars and Arrow frames."""
+"""Columns of pandas and Arrow frames."""
 
 from collections.abc import Sequence
 from typing import Any, Self
@@ -6,31 +6,61 @@ from typing import Any, Self
 import narwhals as nw
 import numpy as np
 
-from tallybayes._types import Integers, Value
+from tallybayes._types import Array, Integers, Value
 from tallybayes.columns.column import ArrayColumn, Column
-from tallybayes.columns.kinds import Kind
-from tallybayes.columns.levels import Levels, merge_equal
-from tallybayes.columns.values import plain
-from tallybayes.kernels.codes import number_rows
+from tallybayes.columns.kinds import Field, Kind
+from tallybayes.columns.levels import Factor, merge_equal
+from tallybayes.columns.values import LARGEST_EXACT, plain
 
 
 def column_of(series: nw.Series[Any]) -> Column:
     """Numbers become arrays, mostly without a copy. Words stay in their library's own storage."""
-    if series.implementation.is_pandas_like() and isinstance(series.to_native().dtype, np.dtype):
-        return ArrayColumn(series.to_native().to_numpy())
+    native = series.to_native()
+    if series.implementation.is_polars():
+        from tallybayes.columns import polars_series
+
+        return polars_series.column_of(native)
+    if series.implementation.is_pyarrow():
+        series = nw.from_native(_without_views(native), series_only=True)
+    elif isinstance(native.dtype, np.dtype):
+        return ArrayColumn(native.to_numpy())
+    elif hasattr(native.dtype, "fill_value"):
+        return ArrayColumn(native.sparse.to_dense().to_numpy())
+    elif str(native.dtype) == "string_view[pyarrow]":
+        return column_of(nw.from_native(native.array.__arrow_array__(), series_only=True))
     dtype = series.dtype
-    if dtype in (nw.String, nw.Categorical, nw.Enum):
-        return SeriesColumn(series)
+    if dtype in (nw.Categorical, nw.Enum) and series.null_count() < len(series):
+        return SeriesColumn(series, Field(Kind.CATEGORY))
+    if dtype == nw.String:
+        return SeriesColumn(series, None)
+    if dtype == nw.Datetime:
+        return SeriesColumn(series, Field(Kind.DATE))
     if dtype.is_float() or dtype.is_integer() or (dtype == nw.Boolean and not series.null_count()):
-        return ArrayColumn(series.to_numpy())
-    return ArrayColumn.of(series.to_list())
+        array = series.to_numpy()
+        # With a gap among them, whole numbers come as floats.
+        is_rounded = dtype.is_integer() and array.dtype.kind == "f"
+        if not (is_rounded and (np.abs(array) >= LARGEST_EXACT).any()):
+            return ArrayColumn(array)
+    return ArrayColumn.of(series.to_list(), Field(Kind.NESTED) if dtype.is_nested() else None)
+
+
+def _without_views(chunks: Any) -> Any:
+    """Few of Arrow's functions take string views, which are what Polars exports."""
+    if "string_view" not in str(chunks.type) or chunks.type.num_fields:
+        return chunks
+    if not hasattr(chunks.type, "index_type"):
+        return chunks.cast("large_string")
+    import pyarrow as pa
+
+    return chunks.cast(pa.dictionary(chunks.type.index_type, pa.large_string()))
 
 
 class SeriesColumn(Column):
-    """Strings or categoricals, which are counted without a Python object for each cell."""
+    """Strings, categoricals or times, held without a Python object for each cell."""
 
-    def __init__(self, series: nw.Series[Any]) -> None:
+    def __init__(self, series: nw.Series[Any], declared: Field | None) -> None:
         self.series = series
+        self.declared = declared
 
     def __len__(self) -> int:
         return len(self.series)
@@ -38,48 +68,38 @@ class SeriesColumn(Column):
     def rows(self, chosen: slice | Integers) -> Self:
         if isinstance(chosen, slice):  # Older releases of Narwhals refuse one with no ends.
             chosen = slice(*chosen.indices(len(self))[:2])
-        return type(self)(self.series[chosen])
+        return type(self)(self.series[chosen], self.declared)
 
-    def kind(self) -> Kind:
-        if self.series.null_count() == len(self):
-            return Kind.EMPTY
-        return super().kind() if self.series.dtype == nw.String else Kind.CATEGORY
+    def is_missing(self) -> Array:
+        return self.series.is_null().to_numpy()
 
-    def levels(self) -> Levels:
+    def levels(self) -> Factor:
         # Narwhals has no dictionary encoding, and each library has a quick one.
         native = self.series.to_native()
-        if self.series.implementation.is_polars():
-            codes, values = _encode_polars(native)
-        elif self.series.implementation.is_pyarrow():
-            codes, values = _encode_arrow(native)
+        if self.series.implementation.is_pyarrow():
+            encoded = native.combine_chunks().dictionary_encode()
+            codes = encoded.indices.cast("int64").fill_null(-1).to_numpy()
+            values = encoded.dictionary.to_pylist()
         else:
-            codes, values = native.array.factorize()
-        return merge_equal(np.asarray(codes, np.int64), [plain(value) for value in _listed(values)])
+            codes, distinct = native.array.factorize()
+            values = np.asarray(distinct, object).tolist()
+        return merge_equal(np.asarray(codes, np.int64), list(map(plain, values)))
 
     def values(self) -> list[Value]:
-        return [value if type(value) is str else plain(value) for value in self.series.to_list()]
+        codes, values = self.levels()
+        return np.fromiter([*values, None], object)[codes].tolist()
+
+    def holds_dates(self) -> bool:
+        return self.series.dtype == nw.Datetime
+
+    def dates(self, name: object) -> Array:
+        if not self.holds_dates():
+            return super().dates(name)
+        return self.series.dt.replace_time_zone(None).to_numpy().astype("datetime64[s]")
 
     def joined(self, others: Sequence[Column]) -> Column:
         parts = [each.series for each in (self, *others) if isinstance(each, SeriesColumn)]
         if len(parts) > len(others) and all(part.dtype == nw.String for part in parts):
             frames = [part.alias("cells").to_frame() for part in parts]
-            return SeriesColumn(nw.concat(frames)["cells"])
-        column = super().joined(others)
-        declared = None if self.series.dtype == nw.String else Kind.CATEGORY
-        return ArrayColumn.of(column.values(), declared)
-
-
-def _listed(values: Any) -> list[Any]:
-    return values if isinstance(values, list) else np.asarray(values, object).tolist()
-
-
-def _encode_polars(series: Any) -> tuple[Any, list[str]]:
-    # Several times quicker than a cast to Enum. Among the most categories that a column may
-    # have, the chance that any two share their 64 bits is 3e-8.
-    codes, firsts = number_rows(series.hash().to_numpy(writable=True).reshape(-1, 1))
-    return codes, series[firsts].to_list()
-
-
-def _encode_arrow(chunks: Any) -> tuple[Any, list[Any]]:
-    encoded = chunks.combine_chunks().dictionary_encode()
-    return encoded.indices.cast("int64").fill_null(-1).to_numpy(), encoded.dictionary.to_pylist()
+            return SeriesColumn(nw.concat(frames)["cells"], self.declared)
+        return super().joined(others)

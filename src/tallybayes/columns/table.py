@@ -14,13 +14,13 @@ from tallybayes.columns.column import Column
 from tallybayes.columns.kinds import Kind
 from tallybayes.columns.levels import Codes
 from tallybayes.columns.sparse import SparseRows
-from tallybayes.columns.values import CellTypeError
 
 
 class Table(ABC):
     names: Names
     n_rows: int
     is_sparse = False
+    has_names = False  # Even columns called 0, 1, 2... then have names, and not just places.
     refuses_missing = False  # as scikit-learn's estimators do
     has_optional_columns = False  # as in a list of dicts, where an absent key is a missing cell
 
@@ -54,13 +54,10 @@ class Table(ABC):
         return numbers
 
     def kinds(self, columns: Names) -> dict[Kind, Names]:
-        """The columns of each kind."""
+        """The columns of each kind, as far as their types tell."""
         found: dict[Kind, list[Name]] = {}
         for name in columns:
-            try:
-                found.setdefault(self.column(name).kind(), []).append(name)
-            except CellTypeError as error:
-                raise CellTypeError(f"In column {name!r}, {error}") from None
+            found.setdefault(self.column(name).kind() or Kind.CATEGORY, []).append(name)
         return {kind: compact(names) for kind, names in found.items()}
 
     def codes(self, columns: Names) -> Codes:

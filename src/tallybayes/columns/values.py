@@ -13,6 +13,7 @@ import numpy as np
 from tallybayes._errors import TallybayesError
 from tallybayes._types import Array, Integers, Value
 
+LARGEST_EXACT = 2**53  # Beyond it, floats skip whole numbers.
 _ORDINARY = (str, int, float, bytes, date, time, timedelta, Decimal)
 
 
@@ -22,15 +23,17 @@ class CellTypeError(TallybayesError, TypeError):
 
 def plain(value: object) -> Value:
     """The Python value of a cell, with None for every spelling of missing."""
-    if type(value) is str or type(value) is int:
+    if type(value) is str or type(value) is int or value is None:
         return value
+    if type(value) is float:
+        return value if value == value else None
     if isinstance(value, np.datetime64 | np.timedelta64):
         return values_of(np.array([value]))[0]
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, Enum):
         return plain(value.value)
-    if value is None or type(value).__name__ == "NAType":  # pandas.NA refuses comparison
+    if type(value).__name__ in ("NAType", "MaskedConstant"):  # These refuse comparison.
         return None
     if isinstance(value, _ORDINARY):
         return value if value == value else None
@@ -58,7 +61,9 @@ def as_array(values: Sequence[Value]) -> Array:
     """An array that gives the values back with their types."""
     types = set(map(type, values))
     if len(types) == 1 and types <= {str, int, float, bool}:
-        return np.array(values)
+        array = np.array(values)
+        if types != {int} or array.dtype.kind != "f":  # No type of integer may hold them all.
+            return array
     return np.fromiter(values, object, len(values))
 
 
@@ -92,7 +97,7 @@ def _meaning(value: Value) -> Value:
     if isinstance(value, str):
         return parse(value)
     if isinstance(value, Decimal):
-        return float(value)
+        return int(value) if value.is_finite() and value == int(value) else float(value)
     return datetime.combine(value, time()) if type(value) is date else value
 
 

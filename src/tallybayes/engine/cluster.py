@@ -1,6 +1,6 @@
 """Rows that lie in partitions on a Dask cluster. Workers read them, and send back only sums."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -40,8 +40,8 @@ class Partitions(Source):
         shared = delayed(partial(_subtotal, job), traverse=False)
         tasks = (shared(number, reader) for number, reader in enumerate(self._readers))
         total = add_up(tasks).compute()
-        for message in dict.fromkeys(total.warnings):
-            warn(message)
+        for message, topic in dict.fromkeys(total.warnings):
+            warn(message, topic)
         if not total.n_rows:
             raise TallybayesError(NO_ROWS)
         self.n_rows = total.n_rows
@@ -70,7 +70,7 @@ def connected(address: str) -> Iterator[None]:
 class _Subtotal:
     value: Any = None
     n_rows: int = 0
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[tuple[str, Hashable], ...] = ()
 
     def __add__(self, other: "_Subtotal") -> "_Subtotal":
         values = [each.value for each in (self, other) if each.n_rows]

@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from functools import cache
 from numbers import Integral
 from typing import Any, TypeVar
@@ -34,7 +35,7 @@ def in_threads(
     waiting: deque[Future[Result]] = deque()
     try:
         for item in items:
-            waiting.append(_pool(threads).submit(job, item))
+            waiting.append(_pool(threads).submit(copy_context().run, job, item))
             if len(waiting) > 2 * threads:
                 yield waiting.popleft().result()
         while waiting:
@@ -49,10 +50,11 @@ def one_ahead(items: Iterator[Item], n_jobs: int | None) -> Iterator[Item]:
     if thread_count(n_jobs) == 1:
         yield from items
         return
+    context: Any = copy_context()
     with ThreadPoolExecutor(1, "tallybayes-reader") as reader:
-        coming = reader.submit(next, items, None)
+        coming = reader.submit(context.run, next, items, None)
         while (item := coming.result()) is not None:
-            coming = reader.submit(next, items, None)
+            coming = reader.submit(context.run, next, items, None)
             yield item
 
 

@@ -12,6 +12,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import DataConversionWarning, NotFittedError
 
 from tallybayes._types import Array, Floats
+from tallybayes._warn import warns_once
 from tallybayes.columns import Table, as_column, as_table
 from tallybayes.estimators.locking import lock_of
 from tallybayes.estimators.pickling import PickledByPublicName
@@ -19,6 +20,7 @@ from tallybayes.estimators.sources import as_source, is_dask, name_of
 from tallybayes.files import model_file
 from tallybayes.learners import Learner
 from tallybayes.models import Model, Settings
+from tallybayes.models.review import review_learning, review_training
 from tallybayes.present.explanations.rows import Explanations, explain
 
 
@@ -39,6 +41,7 @@ class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
         """The parameters with which a loaded model would be trained again."""
         return model.settings.arguments()
 
+    @warns_once
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from these rows alone. A row of weight n counts as n rows.
 
@@ -55,21 +58,24 @@ class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
             )
         model = self._trained(X, y, sample_weight, groups)
         model.check_settings()
+        review_training(model)
         return self._holding(model)
 
+    @warns_once
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Learn these rows too. New classes may come at any time; `classes` lists some early."""
+        declared = () if classes is None else as_column(classes).levels().values
         with lock_of(self):
             if self.__sklearn_is_fitted__():
-                model = replace(self._model, settings=self._settings_for_update())
+                before = self._model
+                model = replace(before.including(declared), settings=self._settings_for_update())
                 model = model.learn(as_source(X, y, sample_weight), self.n_jobs)
             else:
-                model = self._trained(X, y, sample_weight)
-            if classes is not None:
-                declared = as_column(classes).levels().values
-                model = replace(model, ledger=model.ledger.including(declared))
+                before, model = None, self._trained(X, y, sample_weight).including(declared)
+            review_learning(model, before)
             return self._holding(model)
 
+    @warns_once
     def forget(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Undo the learning of these rows. It is refused if a count would go below zero."""
         with lock_of(self):
@@ -111,6 +117,7 @@ class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
         """The expected loss of deciding each class, as [rows, classes]."""
         return self._scored(_risks, X)
 
+    @warns_once
     def explain(self, X: Any, by: str = "term") -> Explanations:
         """For each row, the evidence for its decision against the runner-up, in log-odds.
 
@@ -173,6 +180,7 @@ class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call `fit` first.")
         return self._fitted
 
+    @warns_once
     def _scored(self, method: Callable[[Model, Table, int | None], Array], X: Any) -> Array:
         model, n_jobs = self._model, self.n_jobs
         if not is_dask(X):
@@ -180,7 +188,7 @@ class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
         from tallybayes.estimators.distributed import lazily
 
         row = model.class_array[:1].reshape(()) if method is Model.predictions else model.prior
-        return lazily(lambda part: method(model, as_table(part), n_jobs), X, row)
+        return lazily(lambda part: warns_once(method)(model, as_table(part), n_jobs), X, row)
 
     def _trained(self, X: Any, y: Any, sample_weight: Any, groups: Any = None) -> Model:
         model = self._learner().fit(as_source(X, y, sample_weight, groups))

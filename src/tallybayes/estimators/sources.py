@@ -7,6 +7,8 @@ from tallybayes._errors import TallybayesError, suggest
 from tallybayes.columns import Batch, Kind, as_table, compact
 from tallybayes.columns.frame import Frame
 from tallybayes.engine import Source, Stream
+from tallybayes.schema.inference import infer
+from tallybayes.schema.schema import typed
 
 _CELLS_IN_A_BATCH = 2_000_000
 
@@ -39,19 +41,23 @@ def as_batch(X: Any, y: Any, sample_weight: Any, groups: Any = None, time: Any =
     """A named column is no feature, except for dates as `time`: their parts recur."""
     named = [each for each in (y, sample_weight, groups, time) if isinstance(each, str)]
     if not named:
-        return Batch.of(X, y, sample_weight, groups, time)
+        return _with_typed_time(Batch.of(X, y, sample_weight, groups, time))
     table = as_table(X)
     for name in named:
         if name not in table.names:
             raise TallybayesError(f"There is no column {name!r}. {suggest(name, table.names)}")
-    if isinstance(time, str) and table.column(time).kind() is Kind.DATE:
+    if isinstance(time, str) and infer(time, table.column(time)).kind is Kind.DATE:
         named.remove(time)
     rest = compact([name for name in table.names if name not in named])
-    features = Frame(rest, table.n_rows, table.column, table.has_optional_columns)
+    features = Frame(rest, table.n_rows, table.column, table.has_optional_columns, table.has_names)
     if isinstance(sample_weight, str):
         sample_weight = table.column(sample_weight).numbers(sample_weight)
     y, groups, time = (table.column(c) if isinstance(c, str) else c for c in (y, groups, time))
-    return Batch.of(features, y, sample_weight, groups, time)
+    return _with_typed_time(Batch.of(features, y, sample_weight, groups, time))
+
+
+def _with_typed_time(batch: Batch) -> Batch:
+    return batch if batch.time is None else batch._replace(time=typed("time", batch.time))
 
 
 def is_dask(data: Any) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 
 from tallybayes._errors import TallybayesError
 from tallybayes._types import Array, Floats, Integers
+from tallybayes._warn import warns_once
 from tallybayes.columns import Batch, Index, as_column, ordered
 from tallybayes.engine import Stream
 from tallybayes.engine.folds import NEVER_HELD_OUT
@@ -19,11 +20,13 @@ from tallybayes.evaluation import Evaluation, Fitted, Folds, Scoreboard, Scored,
 from tallybayes.evaluation.scoring import widened
 from tallybayes.learners import Learner
 from tallybayes.models import Model
+from tallybayes.models.review import review_training
 from tallybayes.tallies.base import select
 
 Split = tuple[Integers, Integers]  # the rows to train on, and those to score
 
 
+@warns_once
 def cross_validate(
     model: Estimator,
     X: Any,
@@ -62,17 +65,21 @@ def cross_validate(
             "and the drop-ins, use sklearn.model_selection.cross_validate."
         )
     batch = as_source(X, y, sample_weight, groups, time).sample(sys.maxsize, seed=0)
-    learner = model._learner()
+    learner, is_prefit = model._learner(), isinstance(folds, str) and folds == "prefit"
+    if is_prefit:
+        batch = model._model.with_known_labels(batch)
     group_name = None if groups is None else name_of(groups) or "groups"
     time_name = None if time is None else name_of(time) or "time"
     splits = _read_folds(folds, batch, random_state, group_name, time_name)
     if isinstance(splits, Folds):
-        is_prefit = isinstance(folds, str)
         fitted = Fitted.elsewhere(model._model, splits) if is_prefit else fit_folds(learner, splits)
+        if not is_prefit:
+            review_training(fitted.model)
         board = Scoreboard(fitted.model, splits, exact_scores=inf)
         result = _collected(board, batch, held_out(fitted, splits, model.n_jobs), splits.method)
     else:
         whole = learner.fit(Stream.of(batch))
+        review_training(whole)
         board = Scoreboard(whole, None, exact_scores=inf)
         blocks = _of_splits(learner, whole, batch, splits)
         result = _collected(board, batch, blocks, "the given splits")

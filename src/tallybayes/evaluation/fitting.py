@@ -7,6 +7,7 @@ import numpy as np
 
 from tallybayes._errors import TallybayesError
 from tallybayes._types import Integers
+from tallybayes._warn import silence
 from tallybayes.columns import Index, Labels, as_column
 from tallybayes.engine import Stream, add_up, blocks, in_threads
 from tallybayes.engine.folds import NEVER_HELD_OUT
@@ -14,6 +15,7 @@ from tallybayes.evaluation.folds import FoldedBatch, Folds, rows_by_fold
 from tallybayes.families.base import BLOCK_BYTES
 from tallybayes.learners import Learner
 from tallybayes.models import Ledger, Model, Plan
+from tallybayes.schema.categories import UNFAMILIAR
 
 _MOST_CELLS = 256  # folds times classes, in one tally
 
@@ -34,6 +36,7 @@ class Fitted(NamedTuple):
 def fit_folds(learner: Learner, folds: Folds) -> Fitted:
     """In one pass if the model is only a tally. A structure is fitted anew for each fold."""
     _check_size(folds)
+    silence(UNFAMILIAR)  # Held-out rows are bound to hold categories that are new to their model.
     if folds.count == 1:
         model = learner.fit(folds.training_rows(0))
         return Fitted(model, [(0, model)])

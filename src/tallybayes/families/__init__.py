@@ -27,9 +27,9 @@ DEFAULTS = {
     Kind.NUMBER: "gaussian",
     Kind.SPARSE: "multinomial",
     Kind.CATEGORY: "categorical",
-    Kind.MIXED: "categorical",
+    Kind.CODE: "categorical",
+    Kind.BOOLEAN: "categorical",
     Kind.PROSE: "text",
-    Kind.DATE: IGNORE,
 }
 
 

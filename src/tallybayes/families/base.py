@@ -22,7 +22,7 @@ class Family(Record, ABC, Generic[OwnTally]):
     """Its fields are its options, or its structure. Columns of equal families form one group."""
 
     name: ClassVar[str]
-    reads: ClassVar[Kind] = Kind.NUMBER  # tells a file's reader what to make of the cells
+    reads: ClassVar[Kind] = Kind.NUMBER  # tells the schema what to make of the cells
     solitary: ClassVar[bool] = False  # each column is a group of its own
     reads_sparse: ClassVar[bool] = False  # else a sparse block is made small, and then dense
     couples_classes: ClassVar[bool] = False  # one class's rows can change another's tally

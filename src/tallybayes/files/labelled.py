@@ -1,159 +1,182 @@
-"""Files as rows to learn from: which column is the label, and what is amiss with the labels."""
+"""Files as rows to learn from: which column has which role, and what is amiss with the labels."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from copy import copy
-from dataclasses import replace
-from typing import Self
+from typing import NamedTuple, Self
 
-import polars as pl
+import numpy as np
 
 from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_CLASSES
+from tallybayes._types import Array, Name, Names, Value
 from tallybayes._warn import warn
-from tallybayes.columns import as_column
-from tallybayes.files.cells import Column
-from tallybayes.files.kinds import Kind
-from tallybayes.files.numbers import readings
+from tallybayes._wording import counted, listed
+from tallybayes.columns import Batch, Kind, Table, compact
+from tallybayes.columns.column import Column
+from tallybayes.columns.frame import Frame
+from tallybayes.columns.kinds import Field
 from tallybayes.files.readers.base import Reader
-from tallybayes.files.readers.formats import documents
-from tallybayes.files.readers.inputs import Inputs
-from tallybayes.files.readers.names import counted, fold, listed, match_names
-from tallybayes.files.spellings import warn_of_twins
-from tallybayes.files.table import FileTable, count_empty_rows, find_columns
+from tallybayes.files.table import FileBlock, FileColumn, FileTable, find_columns
+from tallybayes.schema.categories import as_categories
+from tallybayes.schema.conversion import as_dates
+from tallybayes.schema.doubts import rows_without_values
+from tallybayes.schema.names import match_names
+from tallybayes.schema.numbers import number_readings
 
-_TOTALS = ("total", "totals", "grand total", "sum", "合计", "总计")
-_LEFT_OUT = {
-    Kind.DATE: "dates. Derive a month, weekday or age, or give --family COL=categorical",
-    Kind.NESTED: "lists, structures or bytes. To use them, make columns of single values",
-}
+_ASKED = {"target": Kind.CATEGORY, "weight": Kind.NUMBER, "group": Kind.CATEGORY, "time": None}
+
+
+class Roles(NamedTuple):
+    """The headings of the columns that are no features."""
+
+    target: str
+    weight: str | None = None
+    group: str | None = None
+    time: str | None = None
+
+    def given(self) -> dict[str, str]:
+        """By role."""
+        return {role: heading for role, heading in self._asdict().items() if heading}
 
 
 class LabelledFiles:
-    """Frames of the `features`, the `target` and perhaps `weight` and `group`, by name.
-
-    The `given` columns are read as they say. With `ignored` None they are the only features, and
-    one of no kind may be absent. Otherwise the first file's other columns are features too.
-    """
+    """Batches of the `features`, under their keys. `label` is the field of the target, if known."""
 
     def __init__(
         self,
-        inputs: Inputs,
-        target: Column,
-        weight: str | None,
-        given: Sequence[Column],
-        ignored: Collection[str] | None,
-        group: str | None = None,
+        readers: Sequence[Reader],
+        roles: Roles,
+        features: Mapping[Name, FileColumn],
+        decimal: str | None,
+        label: Field | None = None,
     ) -> None:
-        self.target, self.weight, self.group = target.name, weight, group
-        roles = [target, *([Column(weight, Kind.NUMBER)] if weight else [])]
-        roles += [Column(group, Kind.CATEGORY)] if group else []
-        named = [column.name for column in (*roles, *given) if column.kind]
-        text = given[0].name if len(given) == 1 and ignored is None else documents.TEXT
-        every_column = ignored is not None or not all(column.kind for column in given)
-        parts = inputs.readers(named, every_column, ["", text, target.name])
-        if ignored is None:
-            present = match_names([column.name for column in given], parts[0].columns)
-            features = [column for column in given if column.kind or column.name in present]
-        else:
-            features = _features(parts, roles, given, ignored)
-        columns = {column.name: column for column in (*features, *roles)}
-        self.table = FileTable(parts, columns, inputs.options.decimal)
-        self.left_out: list[str] = []
-        for kind, what in _LEFT_OUT.items():
-            if names := [name for name, c in self.table.columns.items() if c.kind is kind]:
-                warn(f"leaving out {listed(names)}, holding {what}")
-                self.table.leave_out(names)
-                self.left_out += names
-        self.features = [column.name for column in features if column.name in self.table.columns]
-        if not self.features:
-            raise TallybayesError(
-                f"{parts[0].name} has no column to learn from besides {target.name!r}. "
-                "Add one, or name the file's separator with --separator."
-            )
+        if not features:
+            raise no_features(readers[0], roles.target)
+        self.roles, self.names = roles, compact(list(features))
+        beside = [
+            FileColumn(heading, _ASKED[role], label if role == "target" else None)
+            for role, heading in roles.given().items()
+        ]
+        self.table = FileTable(readers, [*features.values(), *beside], decimal)
+        self._label = self.table.fields[len(features)]
+        # The times are a feature too if they are dates, whose parts recur.
+        is_clock = roles.time and self.table.fields[-1].kind is not Kind.DATE
+        self._hidden = set(match_names([roles.time] if is_clock else [], features).values())
         self.rows, self._may_be_empty = 0, False
 
-    def by_part(self) -> list[Self]:
+    def by_reader(self) -> list[Self]:
         """The same for each file alone."""
-        shards = [copy(self) for _ in self.table.parts]
-        for shard, table in zip(shards, self.table.by_part(), strict=True):
+        shards = [copy(self) for _ in self.table.readers]
+        for shard, table in zip(shards, self.table.by_reader(), strict=True):
             shard.table, shard._may_be_empty = table, len(shards) > 1
         return shards
 
-    def frames(self) -> Iterator[pl.DataFrame]:
+    def left_out_by(self, names: Names) -> list[Name]:
+        """The features that are not among a model's names."""
+        kept = {*names, *self._hidden}
+        return [name for name in self.names if name not in kept]
+
+    def batches(self) -> Iterator[Batch]:
         """One pass over the rows that have a label. Afterwards `rows` is their number."""
-        labels: dict[str, None] = {}
+        labels: set[Value] = set()
         rows = skipped = 0
-        for frame in self.table.frames():
-            self._check_weights(frame)
-            if frame[self.target].has_nulls():
-                unlabelled = frame.filter(frame[self.target].is_null())
-                skipped += unlabelled.height - count_empty_rows(unlabelled)
-                frame = frame.filter(frame[self.target].is_not_null())
-            found = pl.Series(as_column(frame[self.target]).levels().values, dtype=pl.String)
-            if not labels.keys() >= set(found):
-                labels |= dict.fromkeys(found)
+        for block in self.table.blocks():
+            batch = self._as_batch(block)
+            codes, found = batch.target.levels()
+            has_label = codes >= 0
+            self._check_weights(batch, has_label)
+            if not labels.issuperset(found):
+                labels.update(found)
                 self._check_labels(found, len(labels))
-            rows += frame.height
-            if frame.height:
-                yield frame
+            if not has_label.all():
+                skipped += _count_filled(batch.table.rows(np.flatnonzero(~has_label)))
+                batch = batch.rows(np.flatnonzero(has_label))
+            rows += batch.table.n_rows
+            if batch.table.n_rows:
+                yield batch
         if not rows and not self._may_be_empty:
             raise TallybayesError(
-                f"{self.table.parts[0].name} has no rows with a label in {self.target!r}. "
+                f"{self.table.readers[0].name} has no rows with a label in {self.roles.target!r}. "
                 "Check the file and --target."
             )
         self.rows = rows
         if skipped:
-            warn(f"skipped {counted(skipped, 'row')} with no label in {self.target!r}")
-        warn_of_twins(labels, "labels", "classes")
-        if labels and fold(newest := next(reversed(labels))) in (*_TOTALS, fold(self.target)):
-            warn(f"{newest!r} counts as a class. If its row is a total or a header, remove it.")
+            warn(f"skipped {counted(skipped, 'row')} with no label in {self.roles.target!r}")
 
-    def _check_weights(self, frame: pl.DataFrame) -> None:
-        if self.weight is None:
+    def _as_batch(self, block: FileBlock) -> Batch:
+        pairs = zip(self.names, block.columns, strict=False)
+        features = {name: column for name, column in pairs if name not in self._hidden}
+        beside = dict(zip(self.roles.given(), block.columns[len(self.names) :], strict=True))
+        weight, group, time = map(beside.get, ("weight", "group", "time"))
+        if time is not None and time.declared and time.kind() is Kind.DATE:
+            time = as_dates(self.roles.time, time, time.declared)
+        return Batch(
+            Frame.of(features, block.n_rows),
+            _tidied(beside["target"], block),
+            None if weight is None else np.array(weight.numbers(self.roles.weight), np.float64),
+            None if group is None else _tidied(group, block),
+            time,
+        )
+
+    def _check_weights(self, batch: Batch, has_label: Array) -> None:
+        if batch.weights is None:
             return
-        unusable = (frame[self.weight] < 0).fill_null(True) & frame[self.target].is_not_null()
-        for index in unusable.arg_true().head(1):
+        unusable = has_label & ~(batch.weights >= 0)
+        if unusable.any():
             raise TallybayesError(
-                f"{self.table.place_of(index)}, column {self.weight!r}: the weight is missing "
-                "or negative. Give each row a weight of 0 or more."
+                f"{self.table.place_of(int(unusable.argmax()))}, column {self.roles.weight!r}: "
+                "the weight is missing or negative. Give each row a weight of 0 or more."
             )
 
-    def _check_labels(self, labels: pl.Series, count: int) -> None:
+    def _check_labels(self, labels: Sequence[str], count: int) -> None:
+        target = f"the target {self.roles.target!r}"
         remedy = "Choose a column of classes as --target, or cut this one into ranges."
-        if self.table.columns[self.target].kind is Kind.CODE:
-            read = readings(labels)
-            for label in labels.filter(read["."].fill_null(read[","]) % 1 != 0).head(1):
-                raise TallybayesError(
-                    f"the target {self.target!r} has fractional values, such as {label}. {remedy}"
-                )
+        for label in labels if self._label.kind is Kind.CODE else ():
+            if next(iter(number_readings(label).values()), 0) % 1:
+                raise TallybayesError(f"{target} has fractional values, such as {label}. {remedy}")
         if count > MAX_CLASSES:
-            raise TallybayesError(
-                f"the target {self.target!r} passes the limit of {MAX_CLASSES:,} classes. {remedy}"
-            )
+            raise TallybayesError(f"{target} passes the limit of {MAX_CLASSES:,} classes. {remedy}")
 
 
-def _features(
-    parts: Sequence[Reader],
-    roles: Sequence[Column],
-    given: Sequence[Column],
-    ignored: Collection[str],
-) -> list[Column]:
-    """The first file's columns, in its order and spelling."""
-    first = parts[0]
-    taken = [*find_columns(first, [column.name for column in roles]).values(), ""]
-    spellings = find_columns(first, [*(column.name for column in given), *ignored])
-    if both := [name for name, spelling in spellings.items() if spelling in taken]:
+def features_of(
+    readers: Sequence[Reader], roles: Roles, asked: Mapping[str, Kind], ignored: Collection[str]
+) -> dict[str, FileColumn]:
+    """For a new model: the first file's other columns, in its order and spelling."""
+    first = readers[0]
+    headings = list(roles.given().values())
+    taken = find_columns(first, headings)
+    if len(set(taken.values())) < len(headings):
+        raise TallybayesError(
+            "the target, --weight, --group and --time each need a column of their own."
+        )
+    unused = {"", *(spelling for name, spelling in taken.items() if name != roles.time)}
+    spellings = find_columns(first, [*asked, *ignored])
+    if both := [name for name, spelling in spellings.items() if spelling in unused]:
         raise TallybayesError(f"{both[0]!r} is the target, weight or group, so takes no --family.")
-    if len(set(taken)) < len(roles) + 1:
-        raise TallybayesError("the target, --weight and --group each need a column of their own.")
-    for part in parts[1:]:
-        shared = set(match_names(first.columns, part.columns).values())
-        if extra := [name for name in part.columns if name and name not in shared]:
-            warn(f"leaving out {listed(extra)} of {part.name}, which {first.name} does not have")
-    asked = {spellings[column.name]: column for column in given}
-    unused = {*taken, *(spellings[name] for name in ignored)}
-    return [
-        replace(asked.get(name, Column(name)), name=name)
-        for name in first.columns
-        if name not in unused
-    ]
+    for reader in readers[1:]:
+        shared = set(match_names(first.columns, reader.columns).values())
+        if extra := [name for name in reader.columns if name and name not in shared]:
+            warn(f"leaving out {listed(extra)} of {reader.name}, which {first.name} does not have")
+    unused.update(spellings[name] for name in ignored)
+    kinds = {spellings[name]: kind for name, kind in asked.items()}
+    return {name: FileColumn(name, kinds.get(name)) for name in first.columns if name not in unused}
+
+
+def no_features(reader: Reader, target: str) -> TallybayesError:
+    return TallybayesError(
+        f"{reader.name} has no column to learn from besides {target!r}. "
+        "Add one, or name the file's separator with --separator."
+    )
+
+
+def _count_filled(table: Table) -> int:
+    """How many rows have some value. The others are no rows at all."""
+    cells = {name: table.column(name) for name in table.names}
+    words = {n: as_categories(c, Kind.CODE) for n, c in cells.items() if not c.holds_numbers()}
+    tidied = Frame.of(cells | words, table.n_rows)
+    return table.n_rows - len(rows_without_values(tidied, tidied.names))
+
+
+def _tidied(column: Column, block: FileBlock) -> Column:
+    kind = column.kind() or Kind.CATEGORY
+    return column if block.is_tidy and kind is Kind.CATEGORY else as_categories(column, kind)

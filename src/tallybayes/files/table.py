@@ -1,108 +1,173 @@
 """Several files as one table with one schema, which can be read again and again in blocks."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import polars as pl
 
 from tallybayes._errors import TallybayesError, suggest
-from tallybayes.files.cells import Column, Converter
-from tallybayes.files.kinds import Kind, settle, values_of
+from tallybayes._wording import listed
+from tallybayes.columns.column import ArrayColumn, Column
+from tallybayes.columns.kinds import CATEGORICAL, Field, Kind
+from tallybayes.columns.polars_series import column_of
 from tallybayes.files.readers.base import Reader
-from tallybayes.files.readers.names import listed, match_names
+from tallybayes.schema.conversion import NumberConverter
+from tallybayes.schema.inference import ColumnSample, fields_of
+from tallybayes.schema.names import match_names
+from tallybayes.schema.numbers import DecimalMarks
 
-_SAMPLE_VALUES = 5000
-_OPEN_KINDS = (None, Kind.CATEGORY)
+_DECLARED = {
+    "number": Kind.NUMBER,
+    "category": Kind.CATEGORY,
+    "text": Kind.PROSE,
+    "date": Kind.DATE,
+}
+_READ = {Kind.NUMBER, Kind.PROSE, Kind.DATE, Kind.TIME, *CATEGORICAL}
+
+
+class FileColumn(NamedTuple):
+    """A column to read. Without a `field`, one is inferred, of the kind that is `asked` if any."""
+
+    heading: str
+    asked: Kind | None = None
+    field: Field | None = None
+
+
+class FileBlock(NamedTuple):
+    """Each column declares its field. Numbers are converted; a model's schema does the rest."""
+
+    n_rows: int
+    columns: list[Column]
+    copies: pl.DataFrame  # cells as typed
+    is_tidy: bool
 
 
 class FileTable:
-    """`columns` maps each name in the result to a column of the files. Kinds are settled here."""
+    """`decimal` is the decimal mark, if the user gave it. `copied` are headings to give as text."""
 
     def __init__(
-        self, parts: Sequence[Reader], columns: Mapping[str, Column], decimal: str | None
+        self,
+        readers: Sequence[Reader],
+        columns: Sequence[FileColumn],
+        decimal: str | None,
+        copied: Sequence[str] = (),
     ) -> None:
-        self.parts, self._decimal = parts, decimal
+        self.readers, self._decimal, self._copied = readers, decimal, copied
         self._current = self._rows_before = 0
-        needed = list(dict.fromkeys(column.name for column in columns.values()))
-        self._spellings = [find_columns(part, needed) for part in parts]
-        samples = self._samples([c.name for c in columns.values() if c.kind in _OPEN_KINDS])
-        typed = all(part.records_types for part in parts)
-        self.columns = {
-            name: replace(column, kind=settle(column.kind, samples.get(column.name), typed))
-            if column.kind in _OPEN_KINDS
-            else column
-            for name, column in columns.items()
-        }
+        self.headings = [column.heading for column in columns]
+        needed = list(dict.fromkeys([*self.headings, *copied]))
+        self._spellings = [find_columns(reader, needed) for reader in readers]
+        inferred = self._infer([column for column in columns if column.field is None])
+        self.fields = [column.field or inferred[column.heading] for column in columns]
 
-    def leave_out(self, names: Sequence[str]) -> None:
-        """Read these columns no more."""
-        for name in names:
-            del self.columns[name]
-
-    def by_part(self) -> list["FileTable"]:
+    def by_reader(self) -> list["FileTable"]:
         """A table for each file, all with this schema."""
-        return [FileTable([part], self.columns, self._decimal) for part in self.parts]
+        pairs = zip(self.headings, self.fields, strict=True)
+        columns = [FileColumn(heading, field=field) for heading, field in pairs]
+        return [FileTable([each], columns, self._decimal, self._copied) for each in self.readers]
 
-    def frames(self) -> Iterator[pl.DataFrame]:
+    def blocks(self) -> Iterator[FileBlock]:
         """One pass over the rows."""
-        for number, part in enumerate(self.parts):
-            self._current, spellings = number, self._spellings[number]
-            columns = {
-                name: replace(column, name=spellings[column.name])
-                for name, column in self.columns.items()
-            }
-            converter = Converter(part, columns, self._decimal)
-            names = list(dict.fromkeys(column.name for column in columns.values()))
-            self._rows_before = 0
-            as_typed = {c.name for c in columns.values() if c.kind is not Kind.NUMBER}
-            for block in part.blocks(names, numbers=set(names) - as_typed):
-                yield converter.convert(block)
-                self._rows_before += block.cells.height
+        for number, reader in enumerate(self.readers):
+            self._current, self._rows_before = number, 0
+            for block in self._blocks_of(reader, self._spellings[number]):
+                yield block
+                self._rows_before += block.n_rows
 
-    def place_of(self, index: int) -> str:
-        """The file and row of a position in the latest frame."""
-        return f"{self.parts[self._current].name}, row {self._rows_before + index + 1}"
+    def place_of(self, row: int) -> str:
+        """The file and row of a position in the latest block."""
+        return f"{self.readers[self._current].name}, row {self._rows_before + row + 1}"
 
     def share_read(self) -> float | None:
         """How far the current pass has come, from 0 to 1, if that can be known."""
-        share = self.parts[self._current].share_read()
-        return None if share is None else (self._current + share) / len(self.parts)
+        share = self.readers[self._current].share_read()
+        return None if share is None else (self._current + share) / len(self.readers)
 
-    def _samples(self, names: Sequence[str]) -> dict[str, pl.Series]:
-        """The first values of each column. An empty one is followed until it has some."""
-        samples: dict[str, pl.Series] = {}
-        rows = 0
-        for part, spellings in zip(self.parts, self._spellings, strict=True):
-            for frame, _ in part.blocks([spellings[name] for name in names]) if names else ():
-                for name, cells in zip(names, frame, strict=True):
-                    if name not in samples or rows < _SAMPLE_VALUES:
-                        _add_sample(samples, name, values_of(cells, _SAMPLE_VALUES))
-                rows += frame.height
-                if rows >= _SAMPLE_VALUES and len(samples) == len(names):
-                    return samples
-        return samples
+    def _blocks_of(self, reader: Reader, spellings: dict[str, str]) -> Iterator[FileBlock]:
+        wanted = list(zip(map(spellings.__getitem__, self.headings), self.fields, strict=True))
+        copied = {name: spellings[name] for name in self._copied}
+        read = [name for name, field in wanted if field.kind in _READ] or [wanted[0][0]]
+        as_text = {*copied.values(), *(n for n, field in wanted if field.kind is not Kind.NUMBER)}
+        names = list(dict.fromkeys([*read, *copied.values()]))
+        numbers = [(at, *each) for at, each in enumerate(wanted) if each[1].kind is Kind.NUMBER]
+        marks = DecimalMarks(self._decimal, reader.usual_decimal)
+        converter = NumberConverter(marks, self.place_of)
+
+        for frame, is_tidy in reader.blocks(names, numbers=set(names) - as_text):
+            cells = dict(zip(names, frame.get_columns(), strict=True))
+            columns = [
+                _column(reader, cells[name], field)
+                if field.kind in _READ
+                else ArrayColumn.empty(frame.height, field)
+                for name, field in wanted
+            ]
+            if self._rows_before == 0:
+                for at, name, _ in numbers:
+                    converter.look_at(name, columns[at])
+            for at, name, field in numbers:
+                columns[at] = converter.convert(name, columns[at], field)
+            copies = {name: _spelt(reader, cells[spelling]) for name, spelling in copied.items()}
+            yield FileBlock(frame.height, columns, pl.DataFrame(copies), is_tidy)
+
+    def _infer(self, columns: Sequence[FileColumn]) -> dict[str, Field]:
+        """From the first values. A column that these leave open is followed further."""
+        has_types = all(reader.records_types for reader in self.readers)
+        declared = self.readers[0].declared
+        samples = {}
+        for heading, asked, _ in columns:
+            asked = asked or _DECLARED.get(declared.get(self._spellings[0][heading], ""))
+            samples[heading] = ColumnSample(heading, asked, has_types)
+        pending = [heading for heading, sample in samples.items() if not sample.is_complete]
+        for reader, spellings in zip(self.readers, self._spellings, strict=True):
+            headings = pending
+            for frame, _ in reader.blocks([spellings[h] for h in headings]) if headings else ():
+                cells = dict(zip(headings, frame.get_columns(), strict=True))
+                for heading in pending:
+                    samples[heading].add(_sampled(cells[heading]))
+                pending = [heading for heading in pending if not samples[heading].is_complete]
+                if not pending:
+                    break
+        return fields_of(samples, self._decimal)
 
 
-def _add_sample(samples: dict[str, pl.Series], name: str, values: pl.Series) -> None:
-    if name in samples and samples[name].dtype == values.dtype:
-        samples[name].append(values)
-    elif name not in samples and not values.is_empty():
-        samples[name] = values
-
-
-def find_columns(part: Reader, names: Sequence[str]) -> dict[str, str]:
+def find_columns(reader: Reader, names: Sequence[str]) -> dict[str, str]:
     """The file's own spelling of each name. An absent column is an error."""
-    spellings = match_names(names, part.columns)
+    spellings = match_names(names, reader.columns)
     if absent := [name for name in names if name not in spellings]:
         taken = set(spellings.values())
-        others = [name[:60] for name in part.columns if name not in taken]
+        others = [name[:60] for name in reader.columns if name not in taken]
         hint = suggest(absent[0], others) if others else "Add it, even if its cells are empty."
-        raise TallybayesError(f"{part.name} has no column {listed(absent)}. {hint}")
+        raise TallybayesError(f"{reader.name} has no column {listed(absent)}. {hint}")
     return spellings
 
 
-def count_empty_rows(frame: pl.DataFrame) -> int:
-    """How many rows have no value at all."""
-    if not all(cells.has_nulls() for cells in frame):
-        return 0
-    return frame.select(pl.all_horizontal(pl.all().is_null()).sum()).item()
+def _sampled(cells: pl.Series) -> Column:
+    if _is_nested(cells):
+        return ArrayColumn.empty(len(cells), Field(Kind.NESTED))
+    return column_of(cells)
+
+
+def _column(reader: Reader, cells: pl.Series, field: Field) -> Column:
+    keeps_type = field.kind in (Kind.NUMBER, Kind.DATE, Kind.BOOLEAN) and not _is_nested(cells)
+    return column_of(cells if keeps_type else _spelt(reader, cells), field)
+
+
+def _spelt(reader: Reader, cells: pl.Series) -> pl.Series:
+    """A typed column as a CSV file would hold it, so that formats can be mixed."""
+    dtype = cells.dtype
+    if isinstance(dtype, pl.String):
+        return cells
+    if _is_nested(cells):
+        raise TallybayesError(
+            f"{reader.name}: column {cells.name!r} holds {dtype}, not single numbers or words. "
+            "Export it as such, or leave it out."
+        )
+    cells = cells.alias("cells")
+    if dtype.is_float():
+        return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    return cells.dt.to_string() if isinstance(dtype, pl.Duration) else cells.cast(pl.String)
+
+
+def _is_nested(cells: pl.Series) -> bool:
+    dtype = cells.dtype
+    return dtype.is_nested() or isinstance(dtype, pl.Binary | pl.Object)

@@ -2,18 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from tallybayes._errors import TallybayesError
 from tallybayes._record import Record, require, require_array
-from tallybayes._types import Array, Floats, Integers, Name, Value
+from tallybayes._types import Array, Floats, Integers, Name, Names, Value
 from tallybayes.columns import Batch, Index, Kind, ordered
 from tallybayes.columns.batch import check_classes
+from tallybayes.columns.kinds import CATEGORICAL
 from tallybayes.engine import Source, add_up, blocks, in_threads
 from tallybayes.families.base import BLOCK_BYTES, Family
 from tallybayes.models.plan import Group, Plan
+from tallybayes.schema.categories import Known, KnownValues
+from tallybayes.schema.labels import typed_labels
 from tallybayes.tallies.base import NeverLearnt, PrecisionLost, Tally, select, subtract_counts
 
 _SAFE_WEIGHT = 1e7  # Below it, the square of the largest number allowed cannot overflow a sum.
@@ -29,11 +33,20 @@ class Ledger(Record, tag="ledger"):
     tallies: tuple[Tally, ...]
 
     @classmethod
-    def of(cls, plan: Plan, source: Source, n_jobs: int | None = None) -> Self:
+    def of(
+        cls, plan: Plan, source: Source, n_jobs: int | None = None, known: Known | None = None
+    ) -> Self:
+        """`known` is what the ledger has learnt to which this one will be added."""
+
         def tally_batch(_: int, batch: Batch) -> Any:
             nonlocal plan
-            batch = batch._replace(table=plan.matched(batch.table))
-            plan = decided = plan.decided(batch.table)  # Other threads may share `plan`.
+            earlier = plan  # Other threads may share `plan`.
+            table = earlier.matched(batch.table, known)
+            plan = decided = earlier.decided(table)
+            if decided is not earlier:
+                table = decided.schema.read(table)
+            target = known.labels(batch.target) if known else batch.target
+            batch = batch._replace(table=table, target=target)
 
             def tally_block(rows: slice) -> "Ledger":
                 return cls._of_block(decided, batch.rows(rows))
@@ -96,6 +109,27 @@ class Ledger(Record, tag="ledger"):
         each = (group.family.inputs(tally, group.columns) for group, tally in pairs)
         return {name: holds for inputs in each for name, holds in inputs.items()}
 
+    @cached_property
+    def categories(self) -> dict[Name, Sequence[Value]]:
+        """The values learnt in each column of categories."""
+        if not self.plan.schema.columns_of(*CATEGORICAL):
+            return {}
+        return {name: own for name, own in self.inputs().items() if not isinstance(own, Kind)}
+
+    def known(self, learning: bool) -> Known:
+        """The classes and categories, as which later rows are read."""
+        categories = {name: KnownValues(values) for name, values in self.categories.items()}
+        return Known(KnownValues(self.classes), categories, learning)
+
+    def with_typed_labels(self, is_new: bool) -> Self:
+        """A file's labels come as text. These have the type that they spell."""
+        labels = typed_labels(self.classes, is_new)
+        positions = {label: at for at, label in enumerate(labels)}
+        if len(positions) < len(labels) or tuple(labels) == self.classes:
+            return self
+        classes = ordered(labels)
+        return self.select_classes(classes, np.array([positions[c] for c in classes], np.int64))
+
     def check(self) -> None:
         """Reject a ledger from a damaged file."""
         require(len(set(self.classes)) == len(self.classes), "the list of classes")
@@ -141,17 +175,26 @@ class Ledger(Record, tag="ledger"):
 
     def _tallies_for(self, plan: Plan) -> Sequence[Tally | None]:
         """Laid out by a plan that covers this one, with None for a group that is new."""
-        return (
-            self.tallies if plan is self.plan else [self._tally_for(each) for each in plan.groups]
-        )
-
-    def _tally_for(self, wanted: Group) -> Tally | None:
+        if plan is self.plan:
+            return self.tallies
+        # A model may have thousands of groups, so each is sought among those of its own column.
+        candidates: dict[Name, list[tuple[Group, Tally]]] = {}
         for group, tally in zip(self.plan.groups, self.tallies, strict=True):
+            candidates.setdefault(_key(group), []).append((group, tally))
+        return [self._tally_for(each, candidates.get(_key(each), [])) for each in plan.groups]
+
+    @staticmethod
+    def _tally_for(wanted: Group, candidates: list[tuple[Group, Tally]]) -> Tally | None:
+        for group, tally in candidates:
             if group.joins(wanted):
                 if group.columns == wanted.columns:
                     return tally
                 return tally.select_columns(Index(group.columns).find(wanted.columns))
         return None
+
+
+def _key(group: Group) -> Names | None:
+    return group.columns if group.family.solitary else None
 
 
 def _blocks(plan: Plan, batch: Batch) -> list[slice]:

@@ -1,5 +1,6 @@
 """A trained model of any kind: a ledger, and the settings that turn it into a scorecard."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -9,7 +10,7 @@ import numpy as np
 from tallybayes._errors import TallybayesError
 from tallybayes._record import Record
 from tallybayes._types import Array, Floats, Integers, Name, Value
-from tallybayes.columns import Index, Table
+from tallybayes.columns import Batch, Index, Table
 from tallybayes.columns.values import as_array
 from tallybayes.engine import Source
 from tallybayes.families import IGNORE
@@ -18,6 +19,8 @@ from tallybayes.models.ledger import Ledger
 from tallybayes.models.loss import Loss
 from tallybayes.models.plan import Plan
 from tallybayes.models.settings import Settings
+from tallybayes.schema.categories import Known
+from tallybayes.schema.doubts import warn_of_empty_rows
 from tallybayes.scorecard.scorecard import Scorecard
 from tallybayes.scorecard.term import Term, by_class
 
@@ -46,11 +49,18 @@ class Model(Record, tag="model"):
         return as_array(self.classes)
 
     def learn(self, source: Source, n_jobs: int | None = None) -> Self:
-        learnt = Ledger.of(self.plan, source, n_jobs)
+        learnt = self._ledger_of(source, n_jobs)
         return replace(self, ledger=self.ledger + learnt.keeping(learnt.class_weight > 0))
 
     def forget(self, source: Source, n_jobs: int | None = None) -> Self:
-        return replace(self, ledger=self.ledger - Ledger.of(self.plan, source, n_jobs))
+        return replace(self, ledger=self.ledger - self._ledger_of(source, n_jobs))
+
+    def including(self, classes: Sequence[Value]) -> Self:
+        """With these classes too. The new ones have learnt nothing."""
+        return replace(self, ledger=self.ledger.including(classes)) if len(classes) else self
+
+    def _ledger_of(self, source: Source, n_jobs: int | None) -> Ledger:
+        return Ledger.of(self.plan, source, n_jobs, self.ledger.known(learning=True))
 
     def __add__(self, other: Self) -> Self:
         """Keeps the settings of the left one, since they are no part of a tally."""
@@ -90,14 +100,28 @@ class Model(Record, tag="model"):
             for group, tally in zip(self.plan.groups, self.ledger.tallies, strict=True)
         ]
 
+    def read(self, table: Table) -> Table:
+        """A table as the scorecard takes it, with its categories matched to those learnt."""
+        table = self.plan.matched(table, self._known)
+        warn_of_empty_rows(table, self.plan.used)
+        return table
+
+    def with_known_labels(self, batch: Batch) -> Batch:
+        """Rows to evaluate, with each label spelt as the class that it stands for."""
+        return batch._replace(target=self._known.labels(batch.target))
+
+    @cached_property
+    def _known(self) -> Known:
+        return self.ledger.known(learning=False)
+
     def joint(self, table: Table, n_jobs: int | None = None) -> Floats:
-        return self.scorecard.joint(self.plan.matched(table), n_jobs)
+        return self.scorecard.joint(self.read(table), n_jobs)
 
     def probabilities(self, table: Table, n_jobs: int | None = None) -> Floats:
-        return self.scorecard.probabilities(self.plan.matched(table), n_jobs)
+        return self.scorecard.probabilities(self.read(table), n_jobs)
 
     def log_probabilities(self, table: Table, n_jobs: int | None = None) -> Floats:
-        return self.scorecard.log_probabilities(self.plan.matched(table), n_jobs)
+        return self.scorecard.log_probabilities(self.read(table), n_jobs)
 
     def risks(self, probabilities: Floats) -> Floats:
         """The expected loss of deciding each class."""
@@ -116,7 +140,7 @@ class Model(Record, tag="model"):
     def decisions(self, table: Table, n_jobs: int | None = None) -> Integers:
         if self.settings.costs:
             return self.decide(self.probabilities(table, n_jobs))
-        return self.scorecard.likeliest(self.plan.matched(table), n_jobs)
+        return self.scorecard.likeliest(self.read(table), n_jobs)
 
     def predictions(self, table: Table, n_jobs: int | None = None) -> Array:
         return self.class_array[self.decisions(table, n_jobs)]

@@ -10,16 +10,15 @@ from tallybayes._errors import TallybayesError, suggest
 from tallybayes._limits import MAX_COLUMNS
 from tallybayes._record import Record, require
 from tallybayes._types import Name, Names, Value
-from tallybayes._warn import warn
 from tallybayes.columns import Kind, Table, compact
-from tallybayes.columns.matching import matched
 from tallybayes.families import DEFAULTS, IGNORE, as_family
 from tallybayes.families.base import Family
+from tallybayes.schema import doubts
+from tallybayes.schema.categories import Known
+from tallybayes.schema.names import matched
+from tallybayes.schema.schema import Schema
 
-_DOUBTFUL = {
-    Kind.DATE: "left out. To use it, derive a column such as the month or the weekday",
-    Kind.MIXED: "taken as categories. If a word stands for a gap, make it None",
-}
+_NO_SCHEMA = Schema()
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +42,7 @@ class Plan(Record, tag="plan"):
     undecided: Names = ()
     bias: tuple[tuple[Value, float], ...] = ()  # added to a class's log prior
     open_ended: bool = False  # as with dicts, a column not yet named is one that was empty
+    schema: Schema = _NO_SCHEMA  # of the columns in use
 
     @classmethod
     def of(cls, table: Table, families: Any = None, dates: str = IGNORE) -> Self:
@@ -55,14 +55,21 @@ class Plan(Record, tag="plan"):
                 f"The data has 0 feature(s) (shape=({table.n_rows}, 0)) while a minimum of 1 is "
                 "required. Give a column to predict from."
             )
-        if families is not None and not isinstance(families, Mapping):
-            return cls(table.names, ())._adding([(as_family(families), table.names)])
-        given = {_known(name, table): as_family(each) for name, each in (families or {}).items()}
-        rest = (
-            compact([name for name in table.names if name not in given]) if given else table.names
-        )
-        plan = cls(table.names, (), rest, open_ended=table.has_optional_columns)
-        return plan._adding((each, (name,)) for name, each in given.items()).decided(table, dates)
+        is_named = families is None or isinstance(families, Mapping)
+        given = _by_column(families or {}, table) if is_named else {}
+        rest = _without(table.names, given)
+        rest = _without(rest, doubts.unnamed_among(rest))
+        if is_named:
+            plan = cls(table.names, (), rest, open_ended=table.has_optional_columns)
+            asked = {name: family.reads for name, family in given.items() if family}
+            if asked:
+                schema = Schema.infer(table, compact(list(asked)), asked)
+                plan = plan._using(schema, ((family, (name,)) for name, family in given.items()))
+            return plan.decided(table, dates)
+        plan, family = cls(table.names, ()), as_family(families)
+        if family is None:
+            return plan
+        return plan._using(Schema.infer(table, rest, family.reads), [(family, rest)])
 
     @cached_property
     def used(self) -> Names:
@@ -79,31 +86,43 @@ class Plan(Record, tag="plan"):
             return self.groups[0].family
         return {**dict.fromkeys(_without(self.names, self.undecided), IGNORE), **self.family_of()}
 
-    def matched(self, table: Table) -> Table:
-        """The table, answering to this plan's names."""
-        return matched(table, self.names, self.used)
+    def matched(self, table: Table, known: Known | None = None) -> Table:
+        """The table as families read it: under this plan's names, and with its cells converted."""
+        table = matched(table, self.names, self.used, self.schema.dates)
+        return self.schema.read(table, known)
 
     def decided(self, table: Table, dates: str = IGNORE) -> Self:
         """With a family for each undecided column in which this table has values."""
         if self.bias:  # Weights were fitted to the columns that there were, so no other can join.
             return self
         plan = self
-        if (
-            self.open_ended
-            and table.has_optional_columns
-            and (new := _without(table.names, self.names))
-        ):
-            plan = replace(self, names=(*self.names, *new), undecided=(*self.undecided, *new))
+        if self.open_ended and table.has_optional_columns:
+            new = _without(table.names, self.names)
+            if new:
+                plan = replace(self, names=(*self.names, *new), undecided=(*self.undecided, *new))
         if not plan.undecided:
             return plan
         absent = _without(plan.undecided, table.names)
-        kinds = table.kinds(_without(plan.undecided, absent))
-        for kind, advice in _DOUBTFUL.items():
-            for name in kinds.get(kind, ()) if kind is Kind.MIXED or dates == IGNORE else ():
-                warn(f"Column {name!r} holds {kind.value}, and is {advice}, or give it a family.")
-        plan = replace(plan, undecided=compact([*absent, *kinds.pop(Kind.EMPTY, ())]))
+        schema = Schema.infer(table, _without(plan.undecided, absent), {})
+        undecided = compact([*absent, *schema.columns_of(Kind.EMPTY)])
+        if undecided == plan.undecided:
+            return plan
         defaults = {**DEFAULTS, Kind.DATE: dates}
-        return plan._adding((as_family(defaults[kind]), names) for kind, names in kinds.items())
+        chosen = []
+        for kind in dict.fromkeys(field.kind for field, _ in schema.parts):
+            names = plan._in_order([own for field, own in schema.parts if field.kind is kind])
+            family = as_family(defaults.get(kind, IGNORE))
+            if family is None:
+                doubts.warn_of_left_out(kind, names)
+            else:
+                doubts.warn_of_ids(schema.read(table), names, kind)
+                chosen.append((family, names))
+        return replace(plan, undecided=undecided)._using(schema, chosen)
+
+    def without_left_out(self) -> Self:
+        """Without the names of the columns that no family reads, or ever will."""
+        kept = {*self.used, *self.undecided}
+        return replace(self, names=compact([name for name in self.names if name in kept]))
 
     def merged(self, other: Self) -> Self:
         """The plan that covers both. They may differ only in what is undecided, and in order."""
@@ -118,7 +137,8 @@ class Plan(Record, tag="plan"):
                 raise _unmergeable(self._difference(other, name))
         names = compact([*self.names, *_without(other.names, self.names)])
         settled = {*_without(self.names, self.undecided), *_without(other.names, other.undecided)}
-        plan = replace(self, names=names, undecided=_without(names, settled))
+        schema = self.schema.merged(other.schema)
+        plan = replace(self, names=names, undecided=_without(names, settled), schema=schema)
         return plan._adding((g.family, _without(g.columns, self.used)) for g in other.groups)
 
     def row_bytes(self, table: Table) -> float:
@@ -136,10 +156,19 @@ class Plan(Record, tag="plan"):
         require(len(self.undecided) <= 10 * MAX_COLUMNS, "the number of columns")
         require(not any(_without(each, self.names) for each in lists[1:]), "a list of columns")
         require(all(isfinite(bias) for _, bias in self.bias), "a bias")
+        self.schema.check()
 
     def _open_among(self, names: Names) -> Names:
         """The columns that may yet take any family."""
         return (*self.undecided, *(_without(names, self.names) if self.open_ended else ()))
+
+    def _using(self, schema: Schema, chosen: Iterable[tuple[Family[Any] | None, Names]]) -> Self:
+        """With these columns in use too, but for dates that the schema cannot read."""
+        ambiguous = schema.columns_of(Kind.AMBIGUOUS_DATE)
+        doubts.warn_of_left_out(Kind.AMBIGUOUS_DATE, ambiguous)
+        plan = self._adding((family, _without(names, ambiguous)) for family, names in chosen)
+        used = Schema.of((field, _among(names, plan.used)) for field, names in schema.parts)
+        return replace(plan, schema=self.schema.merged(used))
 
     def _adding(self, chosen: Iterable[tuple[Family[Any] | None, Names]]) -> Self:
         """With these columns put into groups, each beside the others of its family."""
@@ -174,10 +203,16 @@ class Plan(Record, tag="plan"):
         return f"column {name!r} is {roles[0]} in one, and {roles[1]} in the other"
 
 
-def _known(name: Name, table: Table) -> Name:
-    if name not in table.names:
-        raise TallybayesError(f"There is no column {name!r}. {suggest(name, table.names)}")
-    return name
+def _by_column(families: Mapping[Name, Any], table: Table) -> dict[Name, Family[Any] | None]:
+    present = set(table.names) if families else ()
+    for name in families:
+        if name not in present:
+            raise TallybayesError(f"There is no column {name!r}. {suggest(name, table.names)}")
+    return {name: as_family(family) for name, family in families.items()}
+
+
+def _among(names: Names, wanted: Names) -> Names:
+    return _without(names, _without(names, wanted))
 
 
 def _without(names: Names, unwanted: Iterable[Name]) -> Names:

@@ -32,7 +32,7 @@ def strongest_reasons(
     `first` and `second` are each row's two classes, by position. A reason is text such as
     'age = 41 (+0.52)', with its evidence in log-odds, or None where a row has no more.
     """
-    table = model.plan.matched(table)
+    table = model.read(table)
     reasons = np.full((count, table.n_rows), None)
     row_bytes = (8 + model.plan.row_bytes(table)) * (2 + len(model.classes))
     for rows in blocks(table.n_rows, row_bytes, _BLOCK_BYTES):

@@ -5,11 +5,11 @@ import re
 import numpy as np
 
 from tallybayes._types import Name
-from tallybayes.columns import Kind
 from tallybayes.columns.column import Column
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|key)$)|[a-z]I[dD]$")
 _FIRST_ROWS = 200  # Nearly every column shows within these that it is no ID.
+_MOST_ROWS = 20_000
 
 
 def numbers_the_rows(name: Name, column: Column, n_rows: int = 0) -> bool:
@@ -18,15 +18,26 @@ def numbers_the_rows(name: Name, column: Column, n_rows: int = 0) -> bool:
     The numbers rise from row to row, or fill a range, or the name is such as `customer_id`.
     If the column is a sample, `n_rows` is how many rows it was drawn from.
     """
-    if not _has_enough_rows(name, column) or column.kind() is not Kind.NUMBER:
+    if not _has_enough_rows(name, column) or not column.holds_numbers():
         return False
-    for cells in (column.rows(slice(_FIRST_ROWS)), column):
-        numbers = cells.numbers(name)
-        if (numbers != np.floor(numbers)).any() or len(np.unique(numbers)) < len(numbers):
-            return False
+    first = column.rows(slice(_FIRST_ROWS)).numbers(name).tolist()
+    if len(set(first)) < len(first) or any(number % 1 != 0 for number in first):
+        return False
+    numbers = column.numbers(name)
+    if (numbers != np.floor(numbers)).any():
+        return False
+    if (numbers[1:] > numbers[:-1]).all():
+        return True
     fills_a_range = float(numbers.max()) - float(numbers.min()) < 1.5 * max(len(numbers), n_rows)
-    rises = (numbers[1:] > numbers[:-1]).all()
-    return bool(fills_a_range or rises or _ID_NAME.search(name))
+    return bool(fills_a_range or _ID_NAME.search(name)) and len(np.unique(numbers)) == len(numbers)
+
+
+def names_the_rows(name: Name, column: Column) -> bool:
+    """Whether a named column of categories has another one in nearly each row."""
+    if not _has_enough_rows(name, column):
+        return False
+    heads = (column.rows(slice(size)) for size in (_FIRST_ROWS, _MOST_ROWS))
+    return all(len(head.levels().values) >= 0.98 * len(head) for head in heads)
 
 
 def _has_enough_rows(name: Name, column: Column) -> bool:

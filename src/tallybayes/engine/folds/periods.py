@@ -48,6 +48,11 @@ def times_of(batch: Batch, name: str) -> Floats:
         times = batch.time.numbers(name).astype(np.float64)
     elif batch.time.kind() is Kind.DATE:
         times = (batch.time.dates(name) - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+    elif batch.time.kind() is Kind.AMBIGUOUS_DATE:
+        raise TallybayesError(
+            f"The time {name!r} holds dates whose day and month could be swapped. "
+            "Write them as 2024-01-31."
+        )
     else:
         example = next(value for value in batch.time.values() if value is not None)
         raise TallybayesError(

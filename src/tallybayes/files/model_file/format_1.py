@@ -5,11 +5,16 @@ tuple is a list; arrays, dates and ranges stand as themselves.
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from tallybayes._record import Record, Tree
+from tallybayes.columns.kinds import Field, Kind
+from tallybayes.models import Model
+from tallybayes.schema.categories import kind_of_categories
+from tallybayes.schema.schema import Schema
 
 # Format 1 called a record by the name of its Python class.
 _TAGS = {
@@ -69,6 +74,22 @@ def upgraded(node: Any) -> Any:
     fields = {name: upgraded(each) for name, each in node["fields"].items()}
     record = {"record": tag, "fields": fields}
     return _UPGRADES[tag](record) if tag in _UPGRADES else record
+
+
+def with_schema(model: Model) -> Model:
+    """Format 1 had no schema. Each column keeps the kind as which its family has learnt it."""
+    ledger = model.ledger
+    ledger.check()
+    parts = []
+    for group, tally in zip(ledger.plan.groups, ledger.tallies, strict=True):
+        if group.family.reads_sparse:  # Its columns may number millions, and are all alike.
+            parts.append((Field(Kind.NUMBER), group.columns))
+            continue
+        for name, holds in group.family.inputs(tally, group.columns).items():
+            kind = holds if isinstance(holds, Kind) else kind_of_categories(holds)
+            parts.append((Field(kind), (name,)))
+    plan = replace(ledger.plan, schema=Schema.of(parts))
+    return replace(model, ledger=replace(ledger, plan=plan))
 
 
 def _tag_of_subclass(name: str) -> str:

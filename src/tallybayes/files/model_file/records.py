@@ -23,6 +23,7 @@ _MODULES = {
     "group": "models.plan",
     "settings": "models.settings",
     "axes": "schema.axes",
+    "schema": "schema.schema",
     "category_counts": "tallies.categories",
     "comoments": "tallies.comoments",
     "histograms": "tallies.histograms",
@@ -55,7 +56,7 @@ def from_tree(tree: Tree, version: int) -> Any:
     if version == 1:
         from tallybayes.files.model_file import format_1
 
-        tree = format_1.upgraded(tree)
+        return format_1.with_schema(_built(format_1.upgraded(tree)))
     return _built(tree)
 
 

@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 from tallybayes._errors import TallybayesError
 from tallybayes._warn import warn
+from tallybayes._wording import listed
 from tallybayes.files.readers.base import Declared, ReadOptions, check_width
-from tallybayes.files.readers.names import listed, match_names, tidy
 from tallybayes.files.readers.type_rows import read_type_rows
+from tallybayes.schema.names import match_names
+from tallybayes.schema.spellings import tidy
 
 HEAD_ROWS = 200
 NO_HEADER = "If it has no header, give --no-header: its columns are then 0, 1, 2 and so on."

@@ -22,8 +22,8 @@ from tallybayes.files.readers.formats.partitioned import (
     table_files,
     telling_keys,
 )
-from tallybayes.files.readers.names import fold
 from tallybayes.files.readers.streams import ByteStream, PipeStream, expand, open_stream
+from tallybayes.schema.spellings import fold
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 

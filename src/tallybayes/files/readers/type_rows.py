@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from tallybayes._warn import warn
+from tallybayes._wording import counted, listed
 from tallybayes.files.readers.base import Declared
-from tallybayes.files.readers.names import counted, listed
 
 _CATEGORY = r"d|discrete|nominal|categorical|category|factor|enum"
 _TYPE = re.compile(

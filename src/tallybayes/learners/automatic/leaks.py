@@ -9,7 +9,7 @@ import numpy as np
 
 from tallybayes._types import Integers, Name
 from tallybayes._warn import warn
-from tallybayes.columns import Batch, Kind, Table
+from tallybayes.columns import Batch, Table
 from tallybayes.columns.column import Column
 from tallybayes.families import IGNORE, as_family
 from tallybayes.learners.automatic.holdout import Holdout
@@ -90,7 +90,7 @@ def _is_same(column: Column, groups: Column | None) -> bool:
 
 
 def _has_values(column: Column) -> bool:
-    return column.kind() is not Kind.EMPTY
+    return not column.is_missing().all()
 
 
 def _possible_groups(sample: LevelSample, table: Table) -> Iterator[tuple[Name, Integers]]:

@@ -96,7 +96,7 @@ def each_explanation(
     """
     if by not in ("term", "column"):
         raise TallybayesError(f"by is {by!r}. Give 'term' or 'column'.")
-    table = model.plan.matched(table)
+    table = model.read(table)
     if not table.n_rows:
         return
     row_bytes = (8 + model.plan.row_bytes(table)) * (16 + len(model.classes))

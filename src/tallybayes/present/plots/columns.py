@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from tallybayes._types import Array, Floats, Integers, Name, Value
+from tallybayes._warn import warns_once
 from tallybayes.columns import Batch, Index, Kind, ordered
 from tallybayes.columns.column import Column
 from tallybayes.models import Model
@@ -14,6 +15,7 @@ from tallybayes.present.plots import style
 from tallybayes.present.plots.densities import FittedLine, fitted_line
 from tallybayes.present.plots.inputs import check_used, model_in, rows_for
 from tallybayes.present.plots.style import INK, RULE, colour, label
+from tallybayes.schema.inference import infer
 from tallybayes.scorecard.distributions import CategoryShares, TellingWords
 
 MOST_CLASSES = len(style.COLOURS)
@@ -38,6 +40,7 @@ class _ByClass(NamedTuple):
         return shares / np.where(totals > 0, totals, 1)[:, None]
 
 
+@warns_once
 def plot_column(model: Any, X: Any, y: Any, column: Any, ax: Axes | None = None) -> Axes:
     """A column's values in each class as bars, and the fitted distribution as a line or marks.
 
@@ -63,7 +66,7 @@ def draw_column(model: Model, sample: Batch, name: Name, ax: Axes | None) -> Axe
     rows = _ByClass(positions, classes, Index(classes).find(labels)[codes], weights)
     if isinstance(fitted, TellingWords):
         _draw_words(ax, [fitted.by_class[at] for at in positions], classes)
-    elif column.kind() is Kind.EMPTY:
+    elif column.is_missing().all():
         style.say(ax, "These rows have no values in this column.")
     elif isinstance(fitted, CategoryShares):
         _draw_categories(ax, fitted.read(sample.table), rows, fitted)
@@ -76,7 +79,7 @@ def draw_column(model: Model, sample: Batch, name: Name, ax: Axes | None) -> Axe
 
 
 def holds_numbers(column: Column) -> bool:
-    return column.kind() is Kind.NUMBER
+    return infer("", column).kind is Kind.NUMBER
 
 
 def _draw_words(ax: Axes, telling: list[dict[str, float]], classes: list[Value]) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from tallybayes._types import Floats, Integers, Name
+from tallybayes._warn import warns_once
 from tallybayes.columns import Batch, Labels, Table
 from tallybayes.models import Model
 from tallybayes.present.plots import style
@@ -24,6 +25,7 @@ _MOST_LEVELS = 10
 Pair = tuple[Name, Name]
 
 
+@warns_once
 def plot_dependence(model: Any, X: Any, y: Any, ax: Axes | None = None) -> Axes:
     """Pairs of columns by I(a; b | class), which is 0 where naive Bayes's assumption holds.
 

@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from tallybayes._types import Name
+from tallybayes._warn import warns_once
 from tallybayes.columns import Table, as_table
 from tallybayes.models import Model
 from tallybayes.present.explanations.lines import lines_of
@@ -48,6 +49,7 @@ def plot_explanation(explanation: Explanation, ax: Axes | None = None) -> Axes:
     return ax
 
 
+@warns_once
 def plot_evidence(model: Any, X: Any, ax: Axes | None = None) -> Axes:
     """The columns, ranked by the mean size of their evidence in the explanations of these rows.
 

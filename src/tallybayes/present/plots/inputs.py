@@ -32,7 +32,7 @@ def sample_of(model: Model, source: Source) -> Batch:
     row_bytes = model.plan.row_bytes(model.plan.matched(source.head().table))
     size = int(np.clip(_SAMPLE_BYTES / (1 + row_bytes), _LEAST_ROWS, _MOST_ROWS))
     batch = source.sample(size, seed=0)
-    return batch._replace(table=model.plan.matched(batch.table))
+    return batch._replace(table=model.read(batch.table))
 
 
 def check_used(model: Model, name: Name) -> None:

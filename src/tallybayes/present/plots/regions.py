@@ -9,6 +9,7 @@ from matplotlib.lines import Line2D
 
 from tallybayes._errors import TallybayesError
 from tallybayes._types import Array, Floats, Name
+from tallybayes._warn import warns_once
 from tallybayes.columns import Index, Kind, Table, ordered
 from tallybayes.columns.column import ArrayColumn
 from tallybayes.models import Model
@@ -27,6 +28,7 @@ class _Axis(NamedTuple):
     is_named: bool = False
 
 
+@warns_once
 def plot_regions(model: Any, X: Any, y: Any, columns: Any = None, ax: Axes | None = None) -> Axes:
     """The decision over two `columns`, paler where it is less sure, with the rows as points.
 
@@ -68,7 +70,7 @@ def plot_regions(model: Any, X: Any, y: Any, columns: Any = None, ax: Axes | Non
 def _axis(model: Model, table: Table, name: Name, seed: int) -> _Axis:
     check_used(model, name)
     column = table.column(name)
-    if name in model.scorecard.text_columns or column.kind() is Kind.EMPTY:
+    if name in model.scorecard.text_columns or column.is_missing().all():
         raise TallybayesError(f"Column {name!r} has no numbers or categories. Choose another.")
     codes, values = column.levels()
     if not holds_numbers(column):

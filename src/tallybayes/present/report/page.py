@@ -119,7 +119,7 @@ def _of_columns(model: Model, sample: Batch, ranked: dict[Name, float]) -> dict[
 
 
 def _card(model: Model, mistake: Mistake) -> dict[str, Any]:
-    table = model.plan.matched(mistake.batch.table)
+    table = model.read(mistake.batch.table)
     names = model.scorecard.text_columns
     texts = (" ".join((table.column(name).strings()[0] or "").split()) for name in names)
     return {

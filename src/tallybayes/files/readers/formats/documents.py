@@ -8,12 +8,12 @@ import polars as pl
 from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_RECORD_BYTES
 from tallybayes._warn import warn
+from tallybayes._wording import counted, listed
 from tallybayes.files.readers import streams
 from tallybayes.files.readers.base import LABEL as LABEL
 from tallybayes.files.readers.base import TEXT as TEXT
 from tallybayes.files.readers.base import Block, Reader
 from tallybayes.files.readers.decoding import END_MARKS, detect_encoding, is_ascii, undecodable
-from tallybayes.files.readers.names import counted, listed
 
 _BLOCK_DOCUMENTS = 10_000
 

@@ -10,7 +10,8 @@ import polars as pl
 from tallybayes._errors import TallybayesError
 from tallybayes.files.readers import streams
 from tallybayes.files.readers.base import Block, Reader, ReadOptions, check_width
-from tallybayes.files.readers.names import fold, match_names
+from tallybayes.schema.names import match_names
+from tallybayes.schema.spellings import fold
 
 _START = re.compile(rb'\s*(\[\s*)?\{\s*["}]')
 # Unless told otherwise, pandas writes an object for each column, in which rows are numbered.

@@ -10,8 +10,8 @@ import polars as pl
 
 from tallybayes._errors import TallybayesError
 from tallybayes.files.readers.base import Block, Reader, has_table_suffix
-from tallybayes.files.readers.names import match_names
 from tallybayes.files.readers.streams import ByteStream, printable_path
+from tallybayes.schema.names import match_names
 
 _KEY_AND_VALUE = re.compile(r"([^=]+)=(.*)", re.DOTALL)
 _PART_NAME = re.compile(r"part[-._](\w-)?\d.*(?<!\.txt)|\d+\.part|\d{6}_\d+")

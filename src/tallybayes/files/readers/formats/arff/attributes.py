@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tallybayes._errors import TallybayesError
 from tallybayes.files.readers.base import Declared
-from tallybayes.files.readers.names import tidy
+from tallybayes.schema.spellings import tidy
 
 # As in Weka, commas and blanks alike part the words. A quotation mark left over is a word too.
 _WORD = re.compile(r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|%.*|[{}'"]|[^ \t,{}%]+""")

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from tallybayes._errors import TallybayesError
+from tallybayes._wording import counted, listed
 from tallybayes.files.readers import streams
 from tallybayes.files.readers.base import Block, Reader, check_width
 from tallybayes.files.readers.formats.arff.attributes import (
@@ -16,7 +17,6 @@ from tallybayes.files.readers.formats.arff.attributes import (
     split_words,
     unquoted,
 )
-from tallybayes.files.readers.names import counted, listed
 
 # A row may end with its weight, in braces. That is a column for those who ask for it by this name.
 WEIGHT = "instance_weight"

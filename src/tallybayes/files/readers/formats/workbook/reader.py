@@ -8,6 +8,7 @@ import fastexcel
 import polars as pl
 
 from tallybayes._errors import TallybayesError, suggest
+from tallybayes._wording import listed
 from tallybayes.files.readers.base import Block, Reader, ReadOptions
 from tallybayes.files.readers.formats.workbook.xlsx import CODE_MARK, DAMAGE, prepared
 from tallybayes.files.readers.header import (
@@ -17,7 +18,6 @@ from tallybayes.files.readers.header import (
     names_found,
     warn_of_unnamed,
 )
-from tallybayes.files.readers.names import listed
 from tallybayes.files.readers.streams import ByteStream
 
 _BLOCK_ROWS = 50_000

@@ -1,0 +1,105 @@
+"""Columns of Polars frames, which are also what files are read into."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from tallybayes._types import Array, Floats, Integers, Value
+from tallybayes.columns.column import ArrayColumn, Column
+from tallybayes.columns.kinds import Field, Kind
+from tallybayes.columns.levels import Factor, merge_equal
+from tallybayes.columns.values import LARGEST_EXACT
+from tallybayes.kernels.codes import number_rows
+
+# Each call to Polars has a fixed cost, for which Python handles about this many cells.
+_FEW_CELLS = 200
+
+
+def column_of(series: pl.Series, declared: Field | None = None) -> Column:
+    """Numbers and dates become arrays, mostly without a copy. Words stay where they are."""
+    dtype = type(series.dtype)
+    if dtype in (pl.Categorical, pl.Enum) and series.null_count() < len(series):
+        declared = declared or Field(Kind.CATEGORY)
+    if dtype in (pl.String, pl.Categorical, pl.Enum):
+        if len(series) <= _FEW_CELLS:
+            return ArrayColumn.of(series.to_list(), declared)
+        return PolarsColumn(series.alias("cells"), declared)  # A name like ^x$ is a pattern.
+    if _fits_an_array(series):
+        return ArrayColumn(series.to_numpy(), declared)
+    if dtype is pl.Datetime:
+        return PolarsColumn(series.alias("cells"), declared or Field(Kind.DATE))
+    if dtype.is_nested():
+        declared = declared or Field(Kind.NESTED)
+    return ArrayColumn.of(series.to_list(), declared)
+
+
+def _fits_an_array(series: pl.Series) -> bool:
+    dtype = series.dtype
+    if dtype.is_float():
+        return True
+    if isinstance(dtype, pl.Int128):
+        return False
+    if dtype.is_integer():
+        # With a gap among them, whole numbers come as floats.
+        return not series.has_nulls() or not (np.abs(series.to_numpy()) >= LARGEST_EXACT).any()
+    if isinstance(dtype, pl.Datetime):
+        return dtype.time_zone is None
+    return isinstance(dtype, pl.Date | pl.Duration) or (
+        isinstance(dtype, pl.Boolean) and not series.has_nulls()
+    )
+
+
+class PolarsColumn(Column):
+    """Strings, categoricals or times with a zone, held without a Python object for each cell."""
+
+    def __init__(self, series: pl.Series, declared: Field | None) -> None:
+        self.series = series
+        self.declared = declared
+
+    def __len__(self) -> int:
+        return len(self.series)
+
+    def rows(self, chosen: slice | Integers) -> Self:
+        return type(self)(self.series[chosen], self.declared)
+
+    def kind(self) -> Kind | None:
+        return super().kind() or (Kind.EMPTY if self.series.null_count() == len(self) else None)
+
+    def is_missing(self) -> Array:
+        return self.series.is_null().to_numpy()
+
+    def levels(self) -> Factor:
+        # Several times quicker than a cast to Enum. Among the most categories that a column may
+        # have, the chance that any two share their 64 bits is 3e-8.
+        codes, firsts = number_rows(self.series.hash().to_numpy(writable=True).reshape(-1, 1))
+        return merge_equal(codes, self.series[firsts].to_list())
+
+    def values(self) -> list[Value]:
+        return self.series.to_list()
+
+    def plain_numbers(self, decimal: str | None) -> tuple[Floats, Integers] | None:
+        if self.series.dtype != pl.String:
+            return None
+        texts = self.series
+        if decimal != ".":  # A point may then group thousands, so such cells are left over.
+            texts = texts.str.replace(".", "?", literal=True)
+        if decimal == ",":
+            texts = texts.str.replace(",", ".", literal=True)
+        numbers = texts.cast(pl.Float64, strict=False).to_numpy(writable=True)
+        return numbers, np.flatnonzero(~np.isfinite(numbers) & ~self.is_missing())
+
+    def holds_dates(self) -> bool:
+        return isinstance(self.series.dtype, pl.Datetime)
+
+    def dates(self, name: object) -> Array:
+        if not self.holds_dates():
+            return super().dates(name)
+        return self.series.dt.replace_time_zone(None).to_numpy().astype("datetime64[s]")
+
+    def joined(self, others: Sequence[Column]) -> Column:
+        parts = [each.series for each in (self, *others) if isinstance(each, PolarsColumn)]
+        if len(parts) > len(others) and all(part.dtype == pl.String for part in parts):
+            return PolarsColumn(pl.concat(parts, rechunk=True), self.declared)
+        return super().joined(others)

@@ -1,0 +1,145 @@
+"""The schema: the field of each column that a model reads."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from tallybayes._record import Record, require
+from tallybayes._types import Name, Names
+from tallybayes.columns import Kind, Table, compact
+from tallybayes.columns.column import ArrayColumn, Column
+from tallybayes.columns.frame import Frame
+from tallybayes.columns.kinds import CATEGORICAL, Field
+from tallybayes.schema.categories import Known, as_categories
+from tallybayes.schema.conversion import as_dates, as_numbers
+from tallybayes.schema.dates import ORDERS
+from tallybayes.schema.inference import ColumnSample, fields_of, infer
+from tallybayes.schema.numbers import MARKS
+
+
+@dataclass(frozen=True, eq=False)
+class Schema(Record, tag="schema"):
+    """Columns with the same field are listed together, since a matrix may have millions."""
+
+    columns: tuple[Names, ...] = ()
+    kinds: tuple[str, ...] = ()
+    decimals: tuple[str | None, ...] = ()
+    date_orders: tuple[str | None, ...] = ()
+
+    @classmethod
+    def of(cls, parts: Iterable[tuple[Field, Names]]) -> Self:
+        by_field: dict[Field, list[Names]] = {}
+        for field, names in parts:
+            if names:
+                by_field.setdefault(field, []).append(names)
+        return cls(
+            tuple(map(_chained, by_field.values())),
+            tuple(field.kind.value for field in by_field),
+            tuple(field.decimal for field in by_field),
+            tuple(field.date_order for field in by_field),
+        )
+
+    @classmethod
+    def infer(cls, table: Table, columns: Names, asked: Mapping[Name, Kind] | Kind) -> Self:
+        """Of these columns. `asked` is what the families read that were given to some or all."""
+        if not isinstance(table, Frame):
+            return cls._of_matrix(table, columns, asked)
+        samples = {}
+        for name in columns:
+            own = asked if isinstance(asked, Kind) else asked.get(name)
+            samples[name] = ColumnSample(name, own, has_types=True)
+            samples[name].add(table.column(name))
+        return cls.of((field, (name,)) for name, field in fields_of(samples).items())
+
+    @classmethod
+    def _of_matrix(cls, table: Table, columns: Names, asked: Mapping[Name, Kind] | Kind) -> Self:
+        """All cells are numbers, so nothing is looked at but which columns are empty."""
+        if isinstance(asked, Kind):
+            parts: list[tuple[Kind, Names]] = [(asked, columns)]
+        else:
+            rest = compact([name for name in columns if name not in asked]) if asked else columns
+            parts = [*((kind, (name,)) for name, kind in asked.items()), *table.kinds(rest).items()]
+        return cls.of((Field(Kind.CODE if k is Kind.CATEGORY else k), names) for k, names in parts)
+
+    @cached_property
+    def parts(self) -> list[tuple[Field, Names]]:
+        """Each field, with its columns."""
+        fields = map(Field, map(Kind, self.kinds), self.decimals, self.date_orders)
+        return list(zip(fields, self.columns, strict=True))
+
+    @cached_property
+    def fields(self) -> dict[Name, Field]:
+        return {name: field for field, names in self.parts for name in names}
+
+    @cached_property
+    def dates(self) -> frozenset[Name]:
+        return frozenset(self.columns_of(Kind.DATE))
+
+    def columns_of(self, *kinds: Kind) -> Names:
+        return _chained([names for field, names in self.parts if field.kind in kinds])
+
+    def merged(self, other: Self) -> Self:
+        """With the columns of the other too. Of a column in both, it knows what either knows."""
+        if not self.columns or not other.columns or self == other:
+            return self if self.columns else other
+        fields = dict(self.fields)
+        for name, theirs in other.fields.items():
+            fields[name] = _merged(fields.get(name, theirs), theirs)
+        return self.of((field, (name,)) for name, field in fields.items())
+
+    def read(self, table: Table, known: Known | None = None) -> Table:
+        """The table, with the cells of each column converted when it is first asked for."""
+        if not isinstance(table, Frame):
+            return table
+        fields = self.fields
+        names, absent = table.names, self.dates.difference(table.names) if self.dates else ()
+        if absent:
+            names = (*names, *absent)
+
+        def fetch(name: Name) -> Column:
+            if name in absent:
+                return ArrayColumn.empty(table.n_rows)
+            column = table.column(name)
+            return _converted(name, column, fields[name], known) if name in fields else column
+
+        return Frame(names, table.n_rows, fetch, table.has_optional_columns)
+
+    def check(self) -> None:
+        """Reject a schema from a damaged file."""
+        for field, names in self.parts:
+            require(isinstance(names, tuple | range), "a list of columns")
+            require(field.decimal in (None, *MARKS), "a decimal mark")
+            require(field.date_order in (None, *ORDERS), "the order of a date")
+
+
+def typed(name: Name, column: Column) -> Column:
+    """A column that is no feature, such as one of times, as what it turns out to hold."""
+    field = infer(name, column)
+    converted = _converted(name, column, field, None)
+    if field.kind is Kind.NUMBER:
+        return ArrayColumn(converted.numbers(name), field)
+    if field.kind is Kind.DATE:
+        return ArrayColumn(converted.dates(name), field)
+    return ArrayColumn.of(converted.values(), field)
+
+
+def _converted(name: Name, column: Column, field: Field, known: Known | None) -> Column:
+    if field.kind in CATEGORICAL:
+        if known is None:
+            return as_categories(column, field.kind)
+        return known.column(name, column, field.kind)
+    if field.kind in (Kind.NUMBER, Kind.SPARSE):
+        return as_numbers(name, column, field)
+    return as_dates(name, column, field) if field.kind is Kind.DATE else column
+
+
+def _merged(mine: Field, theirs: Field) -> Field:
+    # Once a column has held words, NA is one of them.
+    kind = Kind.CATEGORY if theirs.kind is Kind.CATEGORY and mine.kind in CATEGORICAL else mine.kind
+    orders = {mine.date_order, theirs.date_order} - {None}
+    return Field(kind, mine.decimal or theirs.decimal, orders.pop() if len(orders) == 1 else None)
+
+
+def _chained(lists: list[Names]) -> Names:
+    return lists[0] if len(lists) == 1 else compact([name for names in lists for name in names])

@@ -1,0 +1,34 @@
+"""The differences between two spellings of one word, and the spellings of a missing value."""
+
+import unicodedata
+
+_MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "<na>", "\\n"})
+BOOLEANS = {"true": True, "false": False}
+
+
+def tidy(text: str) -> str:
+    """Text without the differences that nobody can see."""
+    if text.isascii():
+        return text.strip()
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ").strip()
+
+
+def fold(name: object) -> str:
+    """The form in which two spellings of a column's name are equal."""
+    return tidy(str(name)).casefold()
+
+
+def loosely(word: str) -> str:
+    """A word without the differences that are more often slips than meant.
+
+    >>> {loosely(word) for word in ("Yes", " yes.", "ＹＥＳ")}, loosely("7.0")
+    ({'yes'}, '7')
+    """
+    word = word if word.isascii() else unicodedata.normalize("NFKC", word)
+    return word.strip().casefold().removesuffix(".0").rstrip(".")
+
+
+def means_missing(text: str) -> bool:
+    """Whether a text is blank, or one of the ways to say that there is no number, such as NA."""
+    text = text.strip()
+    return len(text) <= 4 and text.lower() in _MISSING

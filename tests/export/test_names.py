@@ -18,7 +18,7 @@ ODD = [
     "免费",
     "%s ?",
 ]
-ODD += ["'''", "{row}", "$1", "so_far", "step 1"]
+ODD += ["'''", "{row}", "$1", "tables", "step 1", "row", "#key"]
 
 
 @pytest.mark.parametrize("runtime", RUNTIMES)

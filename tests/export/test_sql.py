@@ -25,7 +25,7 @@ def test_many_categories_are_a_join(engine, runtimes):
     table = pd.DataFrame({"shop": [f"shop {number}" for number in range(5_000)]})
     model = tb.NaiveBayes("categorical").fit(table, np.arange(len(table)) % 3 == 0)
     runtimes.check(model, table[::100], engine)
-    assert runtimes.path.read_text().count("WHEN") < 20
+    assert runtimes.path.read_text().count("WHEN") < 10
 
 
 @pytest.mark.parametrize("engine", ["sqlite", "postgres"])  # whose limits are the lowest

@@ -39,6 +39,7 @@ class Portable:
     log_prior: Floats
     terms: Sequence[Term]
     costs: Sequence[Cost]
+    rules_out: bool  # Without smoothing, a row can be impossible in every class.
 
     @classmethod
     def of(cls, model: Model) -> Self:
@@ -46,7 +47,8 @@ class Portable:
         inputs = {name: _input_type(name, holds[name]) for name in model.plan.used}
         others = [name for name in (*model.plan.names, model.target) if name not in inputs]
         terms = [term for term in scorecard.terms if term.weight != 0]
-        return cls(inputs, others, model.classes, finite(scorecard.log_prior), terms, _costs(model))
+        log_prior, rules_out = finite(scorecard.log_prior), model.settings.alpha == 0
+        return cls(inputs, others, model.classes, log_prior, terms, _costs(model), rules_out)
 
     def categories(self, lookup: Lookup, axis: int) -> list[Value]:
         """An axis's values, all in the type of its column."""

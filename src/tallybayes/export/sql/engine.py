@@ -8,6 +8,7 @@ from sqlglot import exp
 from sqlglot.dialects.dialect import Dialect, Dialects
 
 from tallybayes._errors import TallybayesError, suggest
+from tallybayes._types import Floats
 from tallybayes.export.portable import InputType, check_distinct
 from tallybayes.export.sql.expressions import Sql, case, cast, literal
 
@@ -33,6 +34,18 @@ class Engine:
     @property
     def most_columns(self) -> int:
         return _MOST_COLUMNS.get(self.dialect, 1_000)
+
+    @property
+    def has_nested_types(self) -> bool:
+        """Whether a value can be an array, which is quicker than a join, or a whole row."""
+        return self.dialect in ("duckdb", "postgres")
+
+    def array(self, numbers: Floats) -> Sql:
+        """As one string, which an engine reads far sooner than a literal for each number."""
+        listed = ", ".join(map(repr, numbers.tolist()))
+        return cast(
+            literal(f"[{listed}]" if self.dialect == "duckdb" else f"{{{listed}}}"), "array<double>"
+        )
 
     def name_form(self, name: str) -> str:
         """What is left of a quoted name when the engine compares it."""
@@ -75,8 +88,6 @@ class Engine:
 
     def same(self, left: Sql, right: Sql) -> Sql:
         """Equal or both NULL, in a form that the engine can hash or index."""
-        if self.dialect == "postgres":
-            return exp.Array(expressions=[left]).eq(exp.Array(expressions=[right]))
         operator = exp.Is if self.dialect == "sqlite" else exp.NullSafeEQ
         return operator(this=left, expression=right)
 

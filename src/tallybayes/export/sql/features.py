@@ -11,7 +11,7 @@ from tallybayes.export.sql.query import Query
 from tallybayes.schema.date_parts import DATE_PARTS
 from tallybayes.scorecard.lookup import Lookup
 
-_BRANCHES = 16
+_BRANCHES = 8
 
 
 class Features:

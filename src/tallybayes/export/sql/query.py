@@ -5,21 +5,23 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
 from sqlglot import exp
 
 from tallybayes._errors import TallybayesError
+from tallybayes._types import Floats
 from tallybayes.export.sql.engine import Engine
 from tallybayes.export.sql.expressions import Sql, case, cast, coalesce, literal, total
 
 _JOINS_IN_A_STEP = 30  # SQLite allows 63, and the others plan slowly near that.
 _MOST_JOINS = 900  # DuckDB nests a plan 1,000 deep.
-_MOST_COMPARED = 40  # numbers, in a table that is written as CASE and not joined
+_MOST_COMPARED = 12  # numbers, in a table that is written as CASE
 _NAME_BYTES = 50
-_PREVIOUS = "so_far"
+_TABLES = "tables"
 
 
 class Summand(NamedTuple):
-    """A value for each class, with the joins that they need."""
+    """A value for each class, or None for nothing, with the joins that they need."""
 
     by_class: Sequence[Sql]
     joins: Sequence[exp.Join] = ()
@@ -36,11 +38,11 @@ class Query:
 
     def __init__(self, engine: Engine, taken: Iterable[str]) -> None:
         self.engine = engine
-        self._names = {name.casefold() for name in (*taken, _PREVIOUS)}
+        self._names = {name.casefold() for name in (*taken, _TABLES)}
         self._constants: list[exp.CTE] = []
         self._steps = [_Step()]
         self._step_of: dict[str, int] = {}
-        self._n_joins = 0
+        self._arrays: dict[str, Sql] = {}
 
     def name(self, wanted: object) -> str:
         """A name like the wanted one that is not yet in use."""
@@ -57,7 +59,7 @@ class Query:
         return self.define_all([name], Summand([value], joins))[0]
 
     def define_all(self, names: Sequence[object], values: Summand) -> list[Sql]:
-        read = _references([*values.by_class, *values.joins])
+        read = self._references([*values.by_class, *values.joins])
         at = max((self._step_of[name] + 1 for name in read), default=0)
         while at < len(self._steps) and (
             len(self._steps[at].joins) + len(values.joins) > _JOINS_IN_A_STEP
@@ -69,7 +71,7 @@ class Query:
         references = []
         for name, value in zip(map(self.name, names), values.by_class, strict=True):
             self._steps[at].values[name], self._step_of[name] = value, at
-            references.append(exp.column(name, _PREVIOUS, quoted=True))
+            references.append(exp.column(name, quoted=True))
         return references
 
     def define_sums(self, names: Sequence[object], summands: Iterable[Summand]) -> list[Sql]:
@@ -77,7 +79,10 @@ class Query:
         waiting: list[Summand] = []
 
         def summed() -> list[Sql]:
-            sums = [total(each.by_class[at] for each in waiting) for at in range(len(names))]
+            sums = [
+                total(each.by_class[at] for each in waiting if each.by_class[at])
+                for at in range(len(names))
+            ]
             joins = [join for each in waiting for join in each.joins]
             return self.define_all(names, Summand(sums, joins))
 
@@ -86,6 +91,23 @@ class Query:
                 waiting = [Summand(summed())]
             waiting.append(summand)
         return summed()
+
+    def indexed(
+        self, name: object, position: Sql, rows: Floats, columns: Sequence[object]
+    ) -> Summand:
+        """The columns of the row at a position, or 0. A column that is all 0 gives None."""
+        used = np.flatnonzero(rows.any(axis=0)).tolist()
+        rows = rows[:, used]
+        if self.engine.has_nested_types and rows.size > _MOST_COMPARED:
+            self._arrays[array := self.name(name)] = self.engine.array(rows.ravel())
+            first = position * len(used) if len(used) > 1 else position
+            cells = (_element(array, first + (at + 1)) for at in range(len(used)))
+            found = Summand([coalesce(cell, literal(0.0)) for cell in cells])
+        else:
+            by_position = {at: row for at, row in enumerate(rows.tolist()) if any(row)}
+            found = self.looked_up(name, position, by_position, [columns[at] for at in used])
+        values = dict(zip(used, found.by_class, strict=True))
+        return found._replace(by_class=[values.get(at) for at in range(len(columns))])
 
     def looked_up(
         self, name: object, key: Sql, rows: Mapping[Any, Sequence[Any]], columns: Sequence[object]
@@ -107,14 +129,14 @@ class Query:
         self, name: object, columns: Sequence[object], rows: Sequence[Sequence[Any]]
     ) -> tuple[exp.Table, list[Sql]]:
         """A named table of values, and references to its columns."""
-        self._n_joins += 1
-        if self._n_joins > _MOST_JOINS:
+        if len(self._constants) == _MOST_JOINS:
             raise TallybayesError(
                 f"The model has over {_MOST_JOINS} tables to join, more than an engine can plan. "
                 "Export to 'onnx' or 'python', or train on fewer columns."
             )
         table, inner = self.name(name), Query(self.engine, ())
-        names = [inner.name(column) for column in columns]
+        # No value has a # in its name, so none is mistaken for one of these.
+        names = [f"#{inner.name(column)}" for column in columns]
         cells = [[self.engine.constant(value) for value in row] for row in rows]
         for at, value in enumerate(rows[0]):
             if isinstance(value, float):  # The first row gives the type of all.
@@ -128,27 +150,33 @@ class Query:
         return exp.table_(table, quoted=True), references
 
     def steps(self, source: exp.Table, kept: Sequence[Sql]) -> tuple[list[exp.CTE], exp.Table]:
-        """The tables and steps of a WITH clause, and the last step, which has the kept values.
-
-        The first step reads the source, and lists each combination of its values once.
-        """
+        """The steps of a WITH clause, and the last of them, which has the kept values."""
         names = [self.name(f"step {at + 1}") for at in range(len(self._steps))]
-        sources = [source, *(_previous(name) for name in names)]
-        needed = _references(kept)
+        sources = [source, *(exp.table_(name, quoted=True) for name in names)]
+        needed = self._references(kept)
         steps = []
         for at, step in reversed(list(enumerate(self._steps))):
             own = {name: value for name, value in step.values.items() if name in needed}
             carried = [name for name in self._step_of if name in needed and name not in own]
             self.check_width(len(carried) + len(own))
-            columns: list[Sql] = [exp.column(name, _PREVIOUS, quoted=True) for name in carried]
-            columns += [exp.alias_(own[name], name, quoted=True, copy=False) for name in own]
-            select = exp.Select(expressions=columns, joins=step.joins).from_(
-                sources[at], copy=False
-            )
-            select = self.engine.kept_apart(select) if at else select.distinct(copy=False)
+            columns = [exp.column(name, quoted=True) for name in carried]
+            select = exp.Select(expressions=[*columns, *_aliased(own)], joins=step.joins)
+            if any(value.find(exp.Bracket) for value in own.values()):
+                select.append(
+                    "joins", exp.Join(this=exp.table_(_TABLES, quoted=True), kind="CROSS")
+                )
+            select = self.engine.kept_apart(select.from_(sources[at], copy=False))
             steps.append(exp.CTE(this=select, alias=_alias(names[at], ())))
-            needed = {*carried, *_references([*own.values(), *step.joins])}
-        return [*self._constants, *reversed(steps)], sources[-1]
+            needed = {*carried, *self._references([*own.values(), *step.joins])}
+        return steps[::-1], sources[-1]
+
+    def tables(self) -> list[exp.CTE]:
+        """The constants that the steps read."""
+        if not self._arrays:
+            return self._constants
+        self.check_width(len(self._arrays))
+        arrays = exp.Select(expressions=_aliased(self._arrays))
+        return [exp.CTE(this=arrays, alias=_alias(_TABLES, ())), *self._constants]
 
     def check_width(self, n_columns: int) -> None:
         if n_columns > self.engine.most_columns:
@@ -158,6 +186,10 @@ class Query:
                 "fewer columns or classes."
             )
 
+    def _references(self, values: Iterable[Sql]) -> set[str]:
+        columns = (column for value in values for column in value.find_all(exp.Column))
+        return {column.name for column in columns if not column.table} & self._step_of.keys()
+
 
 def harmless(name: object) -> str:
     """Short, and with no sign that a dialect or a driver acts on inside a name or a comment."""
@@ -165,13 +197,14 @@ def harmless(name: object) -> str:
     return plain.encode()[:_NAME_BYTES].decode(errors="ignore").strip() or "_"
 
 
-def _references(values: Iterable[Sql]) -> set[str]:
-    columns = (column for value in values for column in value.find_all(exp.Column))
-    return {column.name for column in columns if column.table == _PREVIOUS}
+def _element(array: str, position: Sql) -> Sql:
+    """Counted from 1."""
+    column = exp.column(array, _TABLES, quoted=True)
+    return exp.Bracket(this=column, expressions=[position], offset=1)
 
 
-def _previous(step: str) -> exp.Table:
-    return exp.Table(this=exp.to_identifier(step, quoted=True), alias=_alias(_PREVIOUS, ()))
+def _aliased(values: Mapping[str, Sql]) -> list[Sql]:
+    return [exp.alias_(value, name, quoted=True, copy=False) for name, value in values.items()]
 
 
 def _alias(table: str, columns: Sequence[str]) -> exp.TableAlias:

@@ -1,8 +1,4 @@
-"""The whole statement: score each distinct row of the model's columns, and join the scores back.
-
-The join is how a SELECT can give all of a table's columns, whatever they are, and none of the
-values in between: most engines have no way to leave columns out of `*`.
-"""
+"""The whole statement: the table's columns, the prediction, and each class's probability."""
 
 from collections.abc import Sequence
 
@@ -40,26 +36,51 @@ def as_sql(model: Portable, dialect: str, table: str) -> str:
     probabilities = _probabilities(scores, model, features)
     results = [_decision(probabilities, model, features), *probabilities]
 
-    ctes, scored = query.steps(source, [*cells.values(), *results])
-    columns = [_cell(None)]
-    columns += [exp.alias_(*pair, quoted=True) for pair in zip(results, outputs, strict=True)]
-    same = sql.chained(exp.And, [engine.same(typed[name], cells[name].copy()) for name in cells])
-    select = exp.Select(expressions=columns, joins=[exp.Join(this=scored, on=same, side="LEFT")])
-    select = select.from_(source.copy(), copy=False)
-    select.set("with_", exp.With(expressions=ctes))
+    columns = [exp.alias_(*pair, quoted=True) for pair in zip(results, outputs, strict=True)]
+    if engine.has_nested_types:
+        select, steps = _carrying_rows(query, source, columns)
+    else:
+        select, steps = _joined_back(query, source, columns, [(typed[n], cells[n]) for n in cells])
+    select.set("with_", exp.With(expressions=[*query.tables(), *steps]))
     return select.sql(engine.dialect, pretty=True, max_text_width=100, copy=False) + "\n"
+
+
+def _carrying_rows(query: Query, source: exp.Table, columns: list[Sql]) -> tuple[Sql, list[Sql]]:
+    """Each row goes through the steps as one value, so its columns meet none of theirs."""
+    row = query.define("row", exp.column(_ROWS, quoted=True))
+    steps, scored = query.steps(source, [row, *columns])
+    whole = exp.Paren(this=row) if query.engine.dialect == "postgres" else row
+    select = exp.Select(expressions=[exp.Dot(this=whole, expression=exp.Star()), *columns])
+    return select.from_(scored, copy=False), steps
+
+
+def _joined_back(
+    query: Query, source: exp.Table, columns: list[Sql], keys: Sequence[tuple[Sql, Sql]]
+) -> tuple[Sql, list[Sql]]:
+    """Each distinct row of the model's columns is scored, and the scores are joined to the table.
+
+    Most engines have no other way to give all of a table's columns, whatever they are, and none
+    of the values in between. `keys` pairs each cell with its value in the steps.
+    """
+    steps, scored = query.steps(source, [*(value for _, value in keys), *columns])
+    steps[0].this.distinct(copy=False)
+    same = sql.chained(exp.And, [query.engine.same(cell, value.copy()) for cell, value in keys])
+    join = exp.Join(this=scored, on=same, side="LEFT")
+    select = exp.Select(expressions=[_cell(None), *columns], joins=[join])
+    for column in select.find_all(exp.Column):
+        column.set("table", column.args.get("table") or scored.this.copy())
+    return select.from_(source.copy(), copy=False), steps
 
 
 def _probabilities(scores: Sequence[Sql], model: Portable, features: Features) -> list[Sql]:
     """A row that is impossible in every class gets the prior."""
     query = features.query
     best = query.define("best score", sql.greatest(scores))
-    is_impossible = best < literal(IMPOSSIBLE / 1e100)
-    by_prior = (literal(each) for each in np.exp(model.log_prior - model.log_prior.max()))
-    by_score = (sql.exp_of(score - best) for score in scores)
-    values = [
-        sql.case([(is_impossible.copy(), a)], b) for a, b in zip(by_prior, by_score, strict=True)
-    ]
+    values = [sql.exp_of(score - best) for score in scores]
+    if model.rules_out:
+        is_impossible = best < literal(IMPOSSIBLE / 1e100)
+        pairs = zip(np.exp(model.log_prior), values, strict=True)
+        values = [sql.case([(is_impossible.copy(), literal(prior))], own) for prior, own in pairs]
     odds = query.define_all(features.by_class("odds"), Summand(values))
     in_all = query.define("all odds", sql.total(each.copy() for each in odds))
     shares = [sql.divided(each, in_all) for each in odds]

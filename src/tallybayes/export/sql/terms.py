@@ -26,7 +26,7 @@ from tallybayes.scorecard.term import Term
 def weighted_summands(term: Term, features: Features) -> Iterator[Summand]:
     for summand in summands(term, features):
         if term.weight is not None:
-            weighted = [literal(term.weight) * value for value in summand.by_class]
+            weighted = [value and literal(term.weight) * value for value in summand.by_class]
             summand = summand._replace(by_class=weighted)
         yield summand
 
@@ -37,25 +37,27 @@ def summands(term: Term, features: Features) -> Iterator[Summand]:
 
 
 @summands.register
-def _lookup(term: Lookup, features: Features) -> Iterator[Summand]:
+def _lookup(term: Lookup, features: Features, against_first: bool = True) -> Iterator[Summand]:
+    """Taking the evidence against that of the first class spares a number in each cell."""
     for table in speaking_tables(term):
-        axes, evidence = term.axes_of(table), finite(term.evidence_of(table))
+        axes, evidence = term.axes_of(table), term.evidence_of(table)
         cell = features.level(term, axes[0])
         for axis, size in zip(axes[1:], evidence.shape[1:], strict=False):
             cell = cell * size + features.level(term, axis)
-        by_cell = evidence.reshape(-1, evidence.shape[-1]).tolist()
-        rows = {at: row for at, row in enumerate(by_cell) if any(row)}
+        by_cell = evidence.reshape(-1, evidence.shape[-1])
+        if against_first:
+            by_cell = by_cell - np.nan_to_num(by_cell[:, :1], neginf=0)
         names = [str(term.axes.name(axis)) for axis in axes]
         name = " | ".join(names[::-1]) if term.is_conditional else " & ".join(names)
-        headings = features.by_class("for")  # SQLite would rename a column that is called True.
-        yield _named(name, features.query.looked_up(f"term {name}", cell, rows, headings))
+        found = features.query.indexed(f"term {name}", cell, finite(by_cell), features.classes)
+        yield _named(name, found)
 
 
 @summands.register
 def _mixture(term: Mixture, features: Features) -> Iterator[Summand]:
     query = features.query
     members = [
-        query.define_sums(features.by_class(f"member {at}"), summands(member, features))
+        query.define_sums(features.by_class(f"member {at}"), _lookup(member, features, False))
         for at, member in enumerate(term.members, 1)
     ]
     by_class = []
@@ -157,9 +159,11 @@ def _log_density(column: Name, bumps: Bumps, knots: Knots, label: int, features:
         return _sum_of_bumps(name, number, bumps_of(bumps, label), features)
     steps = sql.divided(number - literal(knots.origin[label]), literal(knots.step[label]))
     is_inside = exp.and_(steps >= 0, steps < len(heights) - 1)
-    knot = query.define(f"{name} knot", sql.case([(is_inside, exp.Floor(this=steps.copy()))]))
-    rows = dict(enumerate(np.column_stack([heights[:-1], np.diff(heights)]).tolist()))
-    (height, rise), joins = query.looked_up(f"{name} knots", knot, rows, ["height", "rise"])
+    knot = query.define(
+        f"{name} knot", sql.case([(is_inside, sql.cast(exp.Floor(this=steps.copy()), "int"))])
+    )
+    rows = np.column_stack([heights[:-1], np.diff(heights)])
+    (height, rise), joins = query.indexed(f"{name} knots", knot, rows, ["height", "rise"])
     inside = query.define(f"{name} curve", height + (steps - knot) * rise, joins)
     beyond = query.define(f"{name} beyond", sql.case([(sql.is_null(knot), number)]))
     return sql.coalesce(inside, _sum_of_bumps(name, beyond, bumps_of(bumps, label), features))
@@ -184,6 +188,6 @@ def _unless_missing(name: Name, values: Sequence[Sql]) -> Summand:
 
 
 def _named(name: object, summand: Summand) -> Summand:
-    for value in summand.by_class:
+    for value in filter(None, summand.by_class):
         value.add_comments([harmless(name)])
     return summand

@@ -56,6 +56,15 @@ def percent(share: float) -> str:
     return ">99.9%" if 0.999 < share < 1 else f"{share:.1%}"
 
 
+def figure(number: float) -> str:
+    """A number to read: four digits, or all those before the point.
+
+    >>> [figure(number) for number in (0.123456, 12345.6, 152.0, 1e-9)]
+    ['0.1235', '12,346', '152', '1e-09']
+    """
+    return f"{number:,.0f}" if 1000 <= abs(number) < 1e15 else f"{number:.4g}"
+
+
 def aligned(rows: Iterable[Sequence[object]], align: str = "<") -> list[str]:
     """Rows in columns. `align` has < or > for each column, and its last sign goes for the rest.
 

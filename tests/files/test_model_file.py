@@ -1,7 +1,10 @@
 import io
 import json
 import pickle
+import subprocess
+import sys
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -167,3 +170,48 @@ def test_a_failed_save_keeps_the_old_file(saved, monkeypatch):
         model.partial_fit(ROWS, Y).save(path)
     assert path.read_bytes() == before
     assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_users_subclass_has_no_effect_on_loading(tmp_path):
+    model = tb.NaiveBayes().fit(ROWS, Y)
+    model.save(tmp_path / "plain.tb")
+    released = Path(__file__).parents[1] / "fixtures/format-1/naive.tb"
+    before = tb.load(released).get_params()
+
+    class Gaussian(tb.Gaussian):
+        def __init__(self):
+            super().__init__(ddof=1)
+
+    assert tb.load(released).get_params() == before
+    loaded = tb.load(tmp_path / "plain.tb")
+    assert type(loaded.families["a"]) is tb.Gaussian
+    assert_array_equal(loaded.predict_proba(ROWS), model.predict_proba(ROWS))
+
+    tb.NaiveBayes({"a": Gaussian()}).fit(ROWS, Y).save(tmp_path / "own.tb")
+    assert tb.load(tmp_path / "own.tb").families["a"] == tb.Gaussian(ddof=1)
+
+
+def test_a_subclass_that_format_1_saved_by_its_name_still_loads(tmp_path):
+    class OwnGaussian(tb.Gaussian):
+        pass
+
+    released = Path(__file__).parents[1] / "fixtures/format-1/naive.tb"
+    members = members_of(released)
+    contents = members["model.json"].replace(b'"Gaussian"', b'"OwnGaussian"')
+    assert contents != members["model.json"]
+    write_members(tmp_path / "own.tb", members | {"model.json": contents})
+    assert tb.load(tmp_path / "own.tb").describe() == tb.load(released).describe()
+
+
+def test_a_new_process_loads_each_kind_of_model(saved):
+    _, path = saved
+    subprocess.run([sys.executable, "-m", "tallybayes", "inspect", path], check=True)
+
+
+def test_loading_imports_only_what_the_file_needs(tmp_path):
+    tb.NaiveBayes().fit([[0], [1], [4], [6]], [0, 0, 1, 1]).save(tmp_path / "model.tb")
+    code = "import sys, tallybayes.cli as c; c.main(['inspect', 'model.tb']); print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
+    assert "tallybayes.families.gaussian" in imported
+    for unneeded in ("families.text", "families.poisson", "tallybayes.learners", "sklearn"):
+        assert unneeded not in imported

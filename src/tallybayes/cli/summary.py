@@ -3,7 +3,8 @@
 from collections.abc import Collection
 
 from tallybayes._wording import counted
-from tallybayes.cli.terminal import figure, print_table, printable
+from tallybayes._layout import figure
+from tallybayes.cli.terminal import print_table, printable
 from tallybayes.models import Model
 
 _MOST_CLASSES = 30

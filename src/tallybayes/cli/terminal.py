@@ -32,15 +32,6 @@ def print_table(rows: Iterable[Sequence[object]], align: str = "<", indent: int 
         print(" " * indent + line)
 
 
-def figure(number: float) -> str:
-    """A number to read: four digits, or all those before the point.
-
-    >>> [figure(number) for number in (0.123456, 12345.6, 152.0, 1e-9)]
-    ['0.1235', '12,346', '152', '1e-09']
-    """
-    return f"{number:,.0f}" if 1000 <= abs(number) < 1e15 else f"{number:.4g}"
-
-
 def with_progress(items: Iterable[Item], share_done: Callable[[], float | None]) -> Iterator[Item]:
     """The items. If they take long and standard error is a terminal, a bar shows there."""
     due = time.monotonic() + _PATIENCE_SECONDS if sys.stderr.isatty() else float("inf")

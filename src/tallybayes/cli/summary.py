@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from tallybayes._wording import counted
 from tallybayes._layout import figure
+from tallybayes._wording import counted
 from tallybayes.cli.terminal import print_table, printable
 from tallybayes.models import Model
 

@@ -84,7 +84,7 @@ def measure(sample: Path, jobs: list[str]) -> dict[str, list[tuple[float, float]
         table = Path(folder, "adult.csv")
         command = commands(table)
         write_table(sample, table, 1_000_000)
-        for job in dict.fromkeys(["train", *jobs]):  # Compiles the kernels, and makes a model.
+        for job in dict.fromkeys(["train", *jobs]):  # Fills the caches, and makes a model.
             run(command[job])
         for size in SIZES.values():
             write_table(sample, table, size)

@@ -1,7 +1,7 @@
 """DATA on the command line, opened as rows that a model can learn or classify."""
 
 from argparse import Namespace
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
@@ -16,16 +16,20 @@ from tallybayes.columns.kinds import Field
 from tallybayes.engine import Source, Stream
 from tallybayes.engine.threads import one_ahead
 from tallybayes.families import as_family
+from tallybayes.families.base import Family
 from tallybayes.files.labelled import LabelledFiles, Roles, features_of, no_features
-from tallybayes.files.model_columns import columns_for, present_in, required
-from tallybayes.files.readers.base import Reader, ReadOptions
-from tallybayes.files.readers.formats import documents
+from tallybayes.files.model_columns import columns_for, present_in, wanted_for
+from tallybayes.files.readers.base import LABEL, TEXT, Reader, ReadOptions, Wanted
+from tallybayes.files.readers.formats.libsvm import FEATURES
 from tallybayes.files.readers.inputs import Inputs
+from tallybayes.files.sparse import SparseFeatures, are_sparse, extent_of
 from tallybayes.files.unlabelled import UnlabelledFiles
 from tallybayes.models import Model
 from tallybayes.models.review import review_training
 from tallybayes.schema.categories import kind_of_categories
 from tallybayes.schema.names import match_names
+
+_LAST = "last"  # as a target
 
 
 class LabelledData:
@@ -36,10 +40,11 @@ class LabelledData:
     ) -> None:
         self._inputs, self._jobs = inputs, _jobs(options, inputs)
         self._evaluated = None if learning else model
-        self.families: dict[str, Any] = {}  # as given, but for those that are `ignored`
+        # By column as given, but for those that are `ignored`; of a sparse file, one for all.
+        self.families: dict[str, Any] | Family[Any] = {}
         self.ignored: list[str] = []
         roles = Roles(
-            options.target or (model and model.target) or _default_target(inputs),
+            options.target or (model and model.target) or "",
             options.weight or (model and model.weight) or None,
             options.group,
         )
@@ -67,37 +72,55 @@ class LabelledData:
             raise no_features(self.files.table.readers[0], roles.target)
         ledger = replace(model.ledger, plan=plan).with_typed_labels(is_new=True)
         model = replace(model, ledger=ledger, target=roles.target, weight=roles.weight)
+        if sparse := self.files.table.sparse:
+            model = replace(model, first_index=sparse.first_index)
         review_training(model)
         return model
 
     def _for_new_model(self, options: Namespace, roles: Roles) -> LabelledFiles:
         chosen = {choice.column: family_for(choice) for choice in options.family}
-        if self._inputs.has_folder() and not match_names([documents.TEXT], chosen):
-            chosen[documents.TEXT] = as_family("text")
+        if self._inputs.has_folder() and not match_names([TEXT], chosen):
+            chosen[TEXT] = as_family("text")
         self.ignored = [name for name, family in chosen.items() if family is None]
         used = {name: family for name, family in chosen.items() if family is not None}
-        readers, roles = self._open(roles, list(used), documents.TEXT, every_column=True)
+        readers, roles = self._open(roles, Wanted(list(used), every_column=True))
+        if are_sparse(readers):
+            return self._for_new_sparse_model(readers, roles, used)
         asked = {name: family.reads for name, family in used.items()}
         features = features_of(readers, roles, asked, self.ignored)
         self.families = {own: used[name] for name, own in match_names(used, features).items()}
         return LabelledFiles(readers, roles, features, self._inputs.options.decimal)
 
+    def _for_new_sparse_model(
+        self, readers: Sequence[Reader], roles: Roles, given: Mapping[str, Family[Any]]
+    ) -> LabelledFiles:
+        if self.ignored or given.keys() - {FEATURES}:
+            raise UsageError(
+                f"the features of a LIBSVM file have one family. Give --family {FEATURES}=NAME."
+            )
+        extent = extent_of(readers)
+        family = given.get(FEATURES)
+        if family is None and extent.has_negative_values:  # These are no counts.
+            family = as_family("gaussian")
+        self.families = family or {}
+        sparse = SparseFeatures.of_extent(extent, readers[0].name)
+        return LabelledFiles(readers, roles, {}, None, sparse=sparse)
+
     def _for_saved_model(self, model: Model, roles: Roles, learning: bool) -> LabelledFiles:
         columns = columns_for(model, learning)
-        needed = required(columns)
-        text = needed[0] if len(needed) == 1 else documents.TEXT
-        readers, roles = self._open(roles, needed, text, every_column=len(needed) < len(columns))
+        readers, roles = self._open(roles, wanted_for(columns))
         are_words = kind_of_categories(model.classes) is Kind.CATEGORY
         label = Field(Kind.CATEGORY if are_words else Kind.CODE)
-        features = present_in(readers[0], columns)
-        return LabelledFiles(readers, roles, features, self._inputs.options.decimal, label)
+        sparse = SparseFeatures.of_model(model, readers)
+        features = {} if sparse else present_in(readers[0], columns)
+        return LabelledFiles(readers, roles, features, self._inputs.options.decimal, label, sparse)
 
-    def _open(
-        self, roles: Roles, needed: Sequence[str], text: str, every_column: bool
-    ) -> tuple[list[Reader], Roles]:
-        """`text` is the heading that the documents of a folder get."""
-        expected = [*roles.given().values(), *needed]
-        return self._inputs.readers(expected, every_column, ["", text, roles.target]), roles
+    def _open(self, roles: Roles, features: Wanted) -> tuple[list[Reader], Roles]:
+        """The files, and the roles with the target that these have."""
+        names = [*roles.given().values(), *features.names]
+        label = LABEL if roles.target in ("", _LAST, features.text) else roles.target
+        readers = self._inputs.readers(features._replace(names=names, label=label))
+        return readers, roles._replace(target=_target_in(readers[0], roles.target))
 
     def _batches(self) -> Iterator[Batch]:
         batches = one_ahead(self.files.batches(), self._jobs)
@@ -112,7 +135,7 @@ class UnlabelledData:
         self, options: Namespace, inputs: Inputs, model: Model, keep: Sequence[str]
     ) -> None:
         self._jobs = _jobs(options, inputs)
-        self._files = UnlabelledFiles(inputs, columns_for(model, learning=False), keep)
+        self._files = UnlabelledFiles(inputs, model, keep)
         self.kept = self._files.kept
         inputs.last_pass()
 
@@ -152,7 +175,10 @@ def _jobs(options: Namespace, inputs: Inputs) -> int | None:
     return 1 if inputs.has_pipe() else options.jobs
 
 
-def _default_target(inputs: Inputs) -> str:
-    if not inputs.has_folder():
+def _target_in(reader: Reader, asked: str) -> str:
+    if asked == _LAST and reader.columns and not match_names([_LAST], reader.columns):
+        return reader.default_target or reader.columns[-1]
+    target = asked or reader.default_target
+    if not target:
         raise UsageError("name the column that holds the classes, with --target COL.")
-    return documents.LABEL
+    return target

@@ -15,7 +15,7 @@ from tallybayes.learners import LEARNERS, Learner
 from tallybayes.models import Settings
 
 
-def learner_for(options: Namespace, families: dict[str, Any], kind: str | None) -> Learner:
+def learner_for(options: Namespace, families: Any, kind: str | None) -> Learner:
     """A learner of the given kind. `families` are those of the opened data."""
     if kind == "auto" and options.alpha is not None:
         warn(

@@ -16,6 +16,7 @@ from tallybayes.columns.column import Column
 from tallybayes.columns.frame import Frame
 from tallybayes.columns.kinds import Field
 from tallybayes.files.readers.base import Reader
+from tallybayes.files.sparse import SparseFeatures
 from tallybayes.files.table import FileBlock, FileColumn, FileTable, find_columns
 from tallybayes.schema.categories import as_categories
 from tallybayes.schema.conversion import as_dates
@@ -40,7 +41,10 @@ class Roles(NamedTuple):
 
 
 class LabelledFiles:
-    """Batches of the `features`, under their keys. `label` is the field of the target, if known."""
+    """Batches of the `features`, under their keys. `label` is the field of the target, if known.
+
+    A `sparse` file has no other features than its matrix.
+    """
 
     def __init__(
         self,
@@ -49,15 +53,16 @@ class LabelledFiles:
         features: Mapping[Name, FileColumn],
         decimal: str | None,
         label: Field | None = None,
+        sparse: SparseFeatures | None = None,
     ) -> None:
-        if not features:
+        if not features and not sparse:
             raise no_features(readers[0], roles.target)
         self.roles, self.names = roles, compact(list(features))
         beside = [
             FileColumn(heading, _ASKED[role], label if role == "target" else None)
             for role, heading in roles.given().items()
         ]
-        self.table = FileTable(readers, [*features.values(), *beside], decimal)
+        self.table = FileTable(readers, [*features.values(), *beside], decimal, sparse=sparse)
         self._label = self.table.fields[len(features)]
         # The times are a feature too if they are dates, whose parts recur.
         is_clock = roles.time and self.table.fields[-1].kind is not Kind.DATE
@@ -111,7 +116,7 @@ class LabelledFiles:
         if time is not None and time.declared and time.kind() is Kind.DATE:
             time = as_dates(self.roles.time, time, time.declared)
         return Batch(
-            Frame.of(features, block.n_rows),
+            block.matrix or Frame.of(features, block.n_rows),
             _tidied(beside["target"], block),
             None if weight is None else np.array(weight.numbers(self.roles.weight), np.float64),
             None if group is None else _tidied(group, block),
@@ -171,6 +176,8 @@ def no_features(reader: Reader, target: str) -> TallybayesError:
 
 def _count_filled(table: Table) -> int:
     """How many rows have some value. The others are no rows at all."""
+    if table.is_sparse:
+        return table.n_rows
     cells = {name: table.column(name) for name in table.names}
     words = {n: as_categories(c, Kind.CODE) for n, c in cells.items() if not c.holds_numbers()}
     tidied = Frame.of(cells | words, table.n_rows)

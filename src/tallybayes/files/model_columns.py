@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
+from tallybayes._limits import MAX_COLUMNS
 from tallybayes._types import Name
 from tallybayes.columns.kinds import Kind
-from tallybayes.files.readers.base import Reader
-from tallybayes.files.readers.formats import documents
+from tallybayes.files.readers.base import TEXT, Reader, Wanted
 from tallybayes.files.table import FileColumn
 from tallybayes.models import Model
 from tallybayes.schema.names import match_names
@@ -14,13 +14,15 @@ from tallybayes.schema.names import match_names
 def columns_for(model: Model, learning: bool) -> dict[Name, FileColumn]:
     """By the model's own names. One that was trained without names reads `text`, or 0, 1, 2..."""
     plan = model.plan
-    columns = {}
+    columns: dict[Name, FileColumn] = {}
+    if len(plan.names) > MAX_COLUMNS:  # Only a sparse file can be so wide.
+        return columns
     for name in plan.used:
         field = plan.schema.fields[name]
         if field.kind is Kind.SPARSE:
             field = field._replace(kind=Kind.NUMBER)
         is_documents = field.kind is Kind.PROSE and plan.names == range(1)
-        heading = documents.TEXT if is_documents else str(name)
+        heading = TEXT if is_documents else str(name)
         columns[name] = FileColumn(heading, field=field)
     if learning:
         columns |= {name: FileColumn(str(name)) for name in plan.undecided}
@@ -30,6 +32,14 @@ def columns_for(model: Model, learning: bool) -> dict[Name, FileColumn]:
 def required(columns: Mapping[Name, FileColumn]) -> list[str]:
     """The headings that a file must have. An absent date, or undecided column, is missing."""
     return [c.heading for c in columns.values() if c.field and c.field.kind is not Kind.DATE]
+
+
+def wanted_for(columns: Mapping[Name, FileColumn]) -> Wanted:
+    """What to ask of a file for these columns."""
+    names = required(columns)
+    texts = [c.heading for c in columns.values() if c.field and c.field.kind is Kind.PROSE]
+    text = texts[0] if len(texts) == 1 else TEXT
+    return Wanted(names, every_column=len(names) < len(columns), text=text)
 
 
 def present_in(reader: Reader, columns: Mapping[Name, FileColumn]) -> dict[Name, FileColumn]:

@@ -7,10 +7,14 @@ import polars as pl
 
 from tallybayes._errors import TallybayesError, suggest
 from tallybayes._wording import listed
+from tallybayes.columns import Table
 from tallybayes.columns.column import ArrayColumn, Column
 from tallybayes.columns.kinds import CATEGORICAL, Field, Kind
 from tallybayes.columns.polars_series import column_of
 from tallybayes.files.readers.base import Reader
+from tallybayes.files.readers.formats.libsvm import FEATURES
+from tallybayes.files.readers.header import NO_HEADER
+from tallybayes.files.sparse import SparseFeatures
 from tallybayes.schema.conversion import NumberConverter
 from tallybayes.schema.inference import ColumnSample, fields_of
 from tallybayes.schema.names import match_names
@@ -40,6 +44,7 @@ class FileBlock(NamedTuple):
     columns: list[Column]
     copies: pl.DataFrame  # cells as typed
     is_tidy: bool
+    matrix: Table | None  # the features of a sparse file
 
 
 class FileTable:
@@ -51,8 +56,10 @@ class FileTable:
         columns: Sequence[FileColumn],
         decimal: str | None,
         copied: Sequence[str] = (),
+        sparse: SparseFeatures | None = None,
     ) -> None:
         self.readers, self._decimal, self._copied = readers, decimal, copied
+        self.sparse = sparse
         self._current = self._rows_before = 0
         self.headings = [column.heading for column in columns]
         needed = list(dict.fromkeys([*self.headings, *copied]))
@@ -64,7 +71,10 @@ class FileTable:
         """A table for each file, all with this schema."""
         pairs = zip(self.headings, self.fields, strict=True)
         columns = [FileColumn(heading, field=field) for heading, field in pairs]
-        return [FileTable([each], columns, self._decimal, self._copied) for each in self.readers]
+        return [
+            FileTable([each], columns, self._decimal, self._copied, self.sparse)
+            for each in self.readers
+        ]
 
     def blocks(self) -> Iterator[FileBlock]:
         """One pass over the rows."""
@@ -86,7 +96,8 @@ class FileTable:
     def _blocks_of(self, reader: Reader, spellings: dict[str, str]) -> Iterator[FileBlock]:
         wanted = list(zip(map(spellings.__getitem__, self.headings), self.fields, strict=True))
         copied = {name: spellings[name] for name in self._copied}
-        read = [name for name, field in wanted if field.kind in _READ] or [wanted[0][0]]
+        read = [name for name, field in wanted if field.kind in _READ]
+        read = [*read, FEATURES] if self.sparse else read or [wanted[0][0]]
         as_text = {*copied.values(), *(n for n, field in wanted if field.kind is not Kind.NUMBER)}
         names = list(dict.fromkeys([*read, *copied.values()]))
         numbers = [(at, *each) for at, each in enumerate(wanted) if each[1].kind is Kind.NUMBER]
@@ -107,7 +118,8 @@ class FileTable:
             for at, name, field in numbers:
                 columns[at] = converter.convert(name, columns[at], field)
             copies = {name: _spelt(reader, cells[spelling]) for name, spelling in copied.items()}
-            yield FileBlock(frame.height, columns, pl.DataFrame(copies), is_tidy)
+            matrix = self.sparse.matrix(cells[FEATURES], reader.name) if self.sparse else None
+            yield FileBlock(frame.height, columns, pl.DataFrame(copies), is_tidy, matrix)
 
     def _infer(self, columns: Sequence[FileColumn]) -> dict[str, Field]:
         """From the first values. A column that these leave open is followed further."""
@@ -137,6 +149,10 @@ def find_columns(reader: Reader, names: Sequence[str]) -> dict[str, str]:
         taken = set(spellings.values())
         others = [name[:60] for name in reader.columns if name not in taken]
         hint = suggest(absent[0], others) if others else "Add it, even if its cells are empty."
+        if reader.may_lack_header:
+            hint = NO_HEADER
+        elif absent[0].isdecimal() and "0" not in reader.columns:
+            hint = f"{hint} {NO_HEADER}"
         raise TallybayesError(f"{reader.name} has no column {listed(absent)}. {hint}")
     return spellings
 

@@ -35,6 +35,7 @@ class Model(Record, tag="model"):
     target: str | None = None  # the columns of a file that gave the labels and the weights
     weight: str | None = None
     seed: int = 0  # of the sample from which its structure was learnt
+    first_index: int | None = None  # which column 0 has in the LIBSVM files of its training
 
     @property
     def plan(self) -> Plan:
@@ -68,6 +69,11 @@ class Model(Record, tag="model"):
             raise TallybayesError(
                 f"The models cannot be added: one is {self.kind!r} and the other {other.kind!r}. "
                 "Train both as the same kind."
+            )
+        if {self.first_index, other.first_index} == {0, 1}:
+            raise TallybayesError(
+                "The models cannot be added: the features count from 0 in one, and from 1 in the "
+                "other. Train one model on all the files."
             )
         return replace(self, ledger=self.ledger + other.ledger)
 

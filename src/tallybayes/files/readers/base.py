@@ -45,6 +45,15 @@ class ReadOptions:
         return cls(**given)
 
 
+class Wanted(NamedTuple):
+    """What a command will ask of a file. That helps to find the header, or stands in for one."""
+
+    names: Sequence[str]  # of the columns that it must have
+    every_column: bool  # whether the others are read too
+    text: str = TEXT  # the heading for a format's one text
+    label: str | None = None  # and for its labels; None if no labels are read
+
+
 class Block(NamedTuple):
     """Some rows of a file."""
 
@@ -68,6 +77,8 @@ class Reader(ABC):
     default_target: str | None = None
     # Whether the row that was taken for the header looks like data.
     may_lack_header = False
+    # Whether all features come in one column, as lists of (index, value).
+    is_sparse = False
 
     @abstractmethod
     def blocks(self, columns: Sequence[str], numbers: Collection[str] = ()) -> Iterator[Block]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tallybayes._errors import TallybayesError
-from tallybayes.files.readers.base import TEXT, Reader, ReadOptions, has_table_suffix
+from tallybayes.files.readers.base import LABEL, Reader, ReadOptions, Wanted, has_table_suffix
 from tallybayes.files.readers.formats.arff.reader import ArffReader, is_arff
 from tallybayes.files.readers.formats.delimited.reader import CsvReader
 from tallybayes.files.readers.formats.documents import DocumentReader, files_in
@@ -73,56 +73,51 @@ class Inputs:
                 files.append((item.stream, None))
         return DocumentReader("the documents", files, self.options.encoding, columns)
 
-    def readers(
-        self, needed: Collection[str], every_column: bool, document_columns: Sequence[str]
-    ) -> list[Reader]:
+    def readers(self, wanted: Wanted) -> list[Reader]:
         """Each as a table; a folder of documents has a subfolder for each class."""
-        text = document_columns[1] if document_columns else next(iter(needed), TEXT)
         readers: list[Reader] = []
         for item in self._items:
             if isinstance(item, str):
-                files = files_in(item, labelled=True)
-                readers.append(DocumentReader(item, files, self.options.encoding, document_columns))
+                files, columns = files_in(item, labelled=True), ["", *_headings(wanted)]
+                readers.append(DocumentReader(item, files, self.options.encoding, columns))
             else:
-                learning = bool(document_columns)
-                readers.append(self._table(item.stream, needed, every_column, text, learning))
+                readers.append(self._table(item.stream, wanted))
         share_keys(readers)
-        return readers if self.has_folder() else self._with_partitions(readers, needed)
+        return readers if self.has_folder() else self._with_partitions(readers, wanted.names)
 
     def last_pass(self) -> None:
         """Promise that the data is read only once more, so that a pipe need not be spooled."""
         for file in self._files:
             file.stream.last_pass()
 
-    def _table(
-        self,
-        stream: ByteStream,
-        needed: Collection[str],
-        every_column: bool,
-        text: str,
-        learning: bool,
-    ) -> Reader:
+    def _table(self, stream: ByteStream, wanted: Wanted) -> Reader:
         magic = _magic(stream)
         if magic.startswith((PARQUET_START, ARROW_START)):
             return ParquetReader(stream, is_arrow=magic.startswith(ARROW_START))
         if magic.startswith(_WORKBOOK_STARTS):
             from tallybayes.files.readers.formats.workbook.reader import WorkbookReader
 
-            return WorkbookReader(stream, self.options, needed)
+            return WorkbookReader(stream, self.options, wanted.names)
         encoding = self.options.encoding
         start = stream.start(encoding)
+        text, label = _headings(wanted)
         if is_json(stream.name, start):
-            return JsonLinesReader(stream, self.options, None if every_column else needed)
+            return JsonLinesReader(
+                stream, self.options, None if wanted.every_column else wanted.names
+            )
         if is_arff(start):
-            return ArffReader(stream, encoding, needed, learning)
+            return ArffReader(stream, encoding, wanted)
         if self.options.separator is None and self.options.header_row is None:
-            # Without a header, columns are numbers. A model of one text with a name reads lines.
-            is_lines = self.options.no_header and list(needed) == [text] and not text.isdecimal()
-            if is_fasttext(start) or (is_lines and not learning):
-                return FastTextReader(stream, encoding, text)
+            if is_fasttext(start) or self._is_bare_lines(wanted):
+                return FastTextReader(stream, encoding, text, label)
             if is_libsvm(stream.name, start):
-                return LibsvmReader(stream, encoding)
-        return CsvReader(stream, self.options, needed)
+                return LibsvmReader(stream, encoding, label)
+        return CsvReader(stream, self.options, wanted.names)
+
+    def _is_bare_lines(self, wanted: Wanted) -> bool:
+        """With no header, columns go by numbers. So one text that goes by a name is each line."""
+        is_one_text = list(wanted.names) == [wanted.text] and wanted.label is None
+        return self.options.no_header and is_one_text and not wanted.text.isdecimal()
 
     def _with_partitions(self, readers: list[Reader], needed: Collection[str]) -> list[Reader]:
         paths = [(file.stream.name, file.folder) for file in self._files]
@@ -153,6 +148,11 @@ class Inputs:
             return False
         cells = re.split(r'[,;\t|"]', start.partition(b"\n")[0].decode(errors="ignore"))
         return fold(column) not in map(fold, cells)
+
+
+def _headings(wanted: Wanted) -> tuple[str, str]:
+    """Of the text and the label."""
+    return wanted.text, wanted.label or LABEL
 
 
 def _magic(stream: ByteStream) -> bytes:

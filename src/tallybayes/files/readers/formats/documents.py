@@ -10,8 +10,6 @@ from tallybayes._limits import MAX_RECORD_BYTES
 from tallybayes._warn import warn
 from tallybayes._wording import counted, listed
 from tallybayes.files.readers import streams
-from tallybayes.files.readers.base import LABEL as LABEL
-from tallybayes.files.readers.base import TEXT as TEXT
 from tallybayes.files.readers.base import Block, Reader
 from tallybayes.files.readers.decoding import END_MARKS, detect_encoding, is_ascii, undecodable
 
@@ -30,7 +28,7 @@ class DocumentReader(Reader):
     ) -> None:
         """`files` pairs each with its label; `columns` names the file, text and label columns."""
         self.name, self.columns = name, list(columns)
-        self.default_target = LABEL
+        self.default_target = self.columns[-1]
         self._files, self._encoding, self._files_done = files, encoding, 0
 
     def share_read(self) -> float:

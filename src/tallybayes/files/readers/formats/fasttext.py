@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 import polars as pl
 
 from tallybayes._errors import TallybayesError
-from tallybayes.files.readers.base import LABEL, Block, Reader
+from tallybayes.files.readers.base import Block, Reader
 from tallybayes.files.readers.streams import ByteStream
 
 _PREFIX = "__label__"
@@ -20,14 +20,12 @@ def is_fasttext(start: bytes) -> bool:
 
 
 class FastTextReader(Reader):
-    """The columns are `text`, under the given name, and `label`. Blank lines are no rows."""
+    """The two columns get the headings `text` and `label`. Blank lines are no rows."""
 
-    default_target = LABEL
-
-    def __init__(self, stream: ByteStream, encoding: str | None, text: str) -> None:
+    def __init__(self, stream: ByteStream, encoding: str | None, text: str, label: str) -> None:
         self.name, self._stream, self._encoding = stream.name, stream, encoding
-        self.columns = [text, LABEL]
-        self.declared = {text: "text", LABEL: "category"}
+        self.columns, self.default_target = [text, label], label
+        self.declared = {text: "text", label: "category"}
 
     def share_read(self) -> float | None:
         return self._stream.share_read()
@@ -36,7 +34,9 @@ class FastTextReader(Reader):
         for block in self._stream.line_blocks(self._encoding):
             lines = block.numbered()
             texts = lines["line"].str.replace_all(_LABEL_WORD, "").str.strip_chars()
-            cells = {name: self._labels(lines) if name == LABEL else texts for name in columns}
+            cells = {}
+            for name in columns:
+                cells[name] = self._labels(lines) if name == self.default_target else texts
             yield Block(pl.DataFrame(cells))
 
     def _labels(self, lines: pl.DataFrame) -> pl.Series:

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_SPARSE_COLUMNS
-from tallybayes.files.readers.base import LABEL, Block, Reader
+from tallybayes.files.readers.base import Block, Reader
 from tallybayes.files.readers.streams import ByteStream
 
 FEATURES = "features"
@@ -30,23 +29,15 @@ def is_libsvm(name: str, start: bytes) -> bool:
     return fits[0] and 2 * sum(fits) >= len(fits)
 
 
-class Extent(NamedTuple):
-    """What only a whole pass shows of the features."""
-
-    has_index_zero: bool
-    last_index: int
-    has_negative_values: bool
-
-
 class LibsvmReader(Reader):
     """The columns are `features`, a list of (index, value) for each row, and `label`."""
 
-    default_target = LABEL
+    is_sparse = True
 
-    def __init__(self, stream: ByteStream, encoding: str | None) -> None:
+    def __init__(self, stream: ByteStream, encoding: str | None, label: str) -> None:
         self.name, self._stream, self._encoding = stream.name, stream, encoding
-        self.columns = [FEATURES, LABEL]
-        self.declared = {LABEL: "category"}
+        self.columns, self.default_target = [FEATURES, label], label
+        self.declared = {label: "category"}
 
     def share_read(self) -> float | None:
         return self._stream.share_read()
@@ -55,18 +46,8 @@ class LibsvmReader(Reader):
         for lines in self._lines():
             cells = {}
             for name in columns:
-                cells[name] = self._labels(lines) if name == LABEL else self._features(lines)
+                cells[name] = self._features(lines) if name == FEATURES else self._labels(lines)
             yield Block(pl.DataFrame(cells))
-
-    def extent(self) -> Extent:
-        """Takes a pass of its own."""
-        has_zero, last, has_negative = False, -1, False
-        for lines in self._lines():
-            pairs = self._pairs(lines)
-            has_zero |= (pairs["index"] == 0).any()
-            has_negative |= (pairs["value"] < 0).any()
-            last = max(last, int(pairs["index"].to_numpy().max(initial=-1)))
-        return Extent(has_zero, last, has_negative)
 
     def _lines(self) -> Iterator[pl.DataFrame]:
         """Without comments, and without the query that SVMlight gives for ranking."""

@@ -93,7 +93,7 @@ class PartitionReader(Reader):
         self.name, self.columns = file.name, [*file.columns, *self._values]
         self.usual_decimal, self.records_types = file.usual_decimal, file.records_types
         self.default_target, self.may_lack_header = file.default_target, file.may_lack_header
-        self.declared = dict(file.declared)
+        self.is_sparse, self.declared = file.is_sparse, dict(file.declared)
         for name, value in self._values.items():
             self.declared[name] = "date" if _DATE.fullmatch(value or "") else "category"
 

@@ -10,7 +10,7 @@ import polars as pl
 from tallybayes._errors import TallybayesError
 from tallybayes._wording import counted, listed
 from tallybayes.files.readers import streams
-from tallybayes.files.readers.base import Block, Reader, check_width
+from tallybayes.files.readers.base import Block, Reader, Wanted, check_width
 from tallybayes.files.readers.formats.arff.attributes import (
     Attribute,
     parse_attribute,
@@ -41,17 +41,11 @@ class _Rows:
 
 
 class ArffReader(Reader):
-    """With `learning`, weights of rows that are not among the `expected` columns are an error."""
+    """Where labels are read, a row's weight must be read too."""
 
     records_types = True
 
-    def __init__(
-        self,
-        stream: streams.ByteStream,
-        encoding: str | None,
-        expected: Collection[str],
-        learning: bool,
-    ) -> None:
+    def __init__(self, stream: streams.ByteStream, encoding: str | None, wanted: Wanted) -> None:
         self.name, self._stream, self._encoding = stream.name, stream, encoding
         self._attributes, self._header_lines = self._header()
         self.columns = [attribute.name for attribute in self._attributes]
@@ -59,8 +53,8 @@ class ArffReader(Reader):
             raise TallybayesError(f"{self.name} declares {listed(twice)} twice. Rename one.")
         self.declared = {each.name: each.holds for each in self._attributes if each.holds}
         self.default_target = self.columns[-1]
-        self._refuses_weights = learning and WEIGHT not in expected
-        if WEIGHT in expected and WEIGHT not in self.columns:
+        self._refuses_weights = wanted.label is not None and WEIGHT not in wanted.names
+        if WEIGHT in wanted.names and WEIGHT not in self.columns:
             self.columns.append(WEIGHT)
 
     def share_read(self) -> float | None:

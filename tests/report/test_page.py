@@ -82,12 +82,12 @@ def test_the_page_is_whole_and_users_text_stays_text(shell):
     assert texts_in_pictures(page) >= {*LABELS, "Confusion", "colour (categorical)", "note (text)"}
     for width in (1280, 360):
         seen = assert_fits(page, width)
-        assert len(seen["pictures"]) == 9
+        assert len(seen["pictures"]) == 8
         assert all(label in seen["text"] for label in (*LABELS, "{{ 7 * 7 }}"))
 
 
 def test_a_thousand_columns_and_a_hundred_classes_stay_readable(shell, monkeypatch):
-    monkeypatch.setattr("tallybayes.present.report.page._MOST_PLOTS", 13)
+    monkeypatch.setattr("tallybayes.present.report.distributions.MOST_PLOTS", 13)
     y = np.arange(400) % 100
     X = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 1000)).round(2)).add_prefix("c")
     page = report_of(shell, X.assign(c500=y + X["c500"] / 100), y, "--folds", 2)
@@ -137,3 +137,70 @@ def test_one_class_and_an_empty_column(shell):
 def test_the_data_is_not_overwritten(shell):
     write("table.csv", "x,label\n1,a\n")
     assert "also read" in shell.error("report", "table.csv", "--target", "label", "-o", "table.csv")
+
+
+def section(page, name):
+    return page.split(f'<section id="{name}">')[1].split("</section>")[0]
+
+
+def rows_in(html):
+    """The cells of each table row that have any text."""
+    rows = (re.findall(r"<td[^>]*>([^<]+)</td>", row) for row in html.split("<tr")[1:])
+    return [[unescape(cell) for cell in row] for row in rows if row]
+
+
+def claims(n_rows=1500):
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(
+        {
+            "who was at fault": random.choice(["holder", "third party"], n_rows),
+            "age": random.integers(18, 80, n_rows),
+            "year": np.arange(n_rows) * 3 // n_rows + 2020,
+        }
+    )
+    chance = np.where(X["who was at fault"] == "holder", 0.1 + 0.2 * (X["age"] < 30), 0.01)
+    return X, np.where(random.random(n_rows) < chance, "fraud", "honest")
+
+
+def test_a_rare_class_is_met_with_what_a_review_catches(shell):
+    X, y = claims()
+    page = report_of(shell, X, y)
+    fraud = tb.cross_validate(tb.NaiveBayes(), X, y).proba[:, 0]
+    caught = np.mean(fraud[y == "fraud"] >= np.sort(fraud)[-75])
+    assert f"catches <strong>{caught:.1%}</strong> of all “fraud”" in page
+    assert texts_in_pictures(page) >= {"Gain", "Precision and recall", "Answering fewer rows"}
+    assert "held out at random" in page
+
+
+def test_chances_are_counted_over_all_the_rows(shell, small_blocks, monkeypatch):
+    monkeypatch.setattr("tallybayes.present.plots.inputs._MOST_ROWS", 200)
+    X, y = claims()
+    X.loc[:9, "age"] = None
+    _, fault, age, *_ = section(report_of(shell, X, y, "--folds", 2), "chances").split("<h3>")
+    for value, chance, rows in rows_in(fault):
+        own = y[X["who was at fault"] == value]
+        assert (chance, rows) == (f"{np.mean(own == 'fraud'):.1%}", str(len(own)))
+    first, *middle, last, missing = rows_in(age)
+    assert (first[0][:6], last[0][:5], missing[::2]) == ("up to ", "over ", ["(missing)", "10"])
+    assert len(middle) == 6
+    for value, chance, rows in middle:
+        own = y[X["age"].between(*map(int, value.split(" to ")))]
+        assert (chance, rows) == (f"{np.mean(own == 'fraud'):.1%}", str(len(own)))
+
+
+def test_columns_are_ranked_first_and_interactions_after_in_full_words(shell):
+    names = ["days since the policy was taken out", "whether a police report was filed", "noise"]
+    X = pd.DataFrame(np.random.default_rng(0).choice(["a", "b"], (400, 3)), columns=names)
+    page = report_of(shell, X, X[names[0]] == X[names[1]], "--model", "auto", "--folds", 2)
+    columns, interactions = map(rows_in, section(page, "evidence").split("<h3>")[1:])
+    assert {name for name, _ in columns[:2]} == set(names[:2])
+    assert sorted(interactions[0][0].split(" and ")) == names[:2]
+    assert "Naive Bayes counts" not in page
+
+
+def test_an_overconfident_model_is_named_with_the_columns_that_cause_it(shell):
+    y = np.arange(600) % 2
+    X = pd.DataFrame(np.tile(np.random.default_rng(0).normal(y[:, None]), 8)).add_prefix("copy")
+    page = report_of(shell, X, y, "--folds", 2)
+    assert "It is overconfident" in page
+    assert re.search(r"copy\d and copy\d", section(page, "evidence"))

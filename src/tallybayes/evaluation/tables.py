@@ -15,7 +15,7 @@ Rows = list[Sequence[str]]
 SHARES_SHOWN = np.array([0.01, 0.02, 0.05, 0.1, 0.2, 0.5])
 _MINIMUM_PROBABILITIES = (0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
 _MOST_CONFUSIONS = 12
-_RARE = 0.2  # of an even share
+_RARE = 0.5  # of an even share
 
 
 def by_class(result: Metrics) -> Rows:
@@ -80,7 +80,8 @@ def answers(result: Metrics) -> Rows:
     curve = result._confidence
     rows: Rows = [("least probability", "answered", "accuracy")]
     for least in _MINIMUM_PROBABILITIES:
-        if count := np.count_nonzero(curve.thresholds >= least):
+        count = np.count_nonzero(curve.thresholds >= least)
+        if count and (least == 0 or count < len(curve.thresholds)):
             shares = curve.share_flagged[count - 1], curve.precision[count - 1]
             rows.append((f"{least:g}" if least else "any", *map(percent, shares)))
     return rows

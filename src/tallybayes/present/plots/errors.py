@@ -2,13 +2,12 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
 
 from tallybayes._types import Floats
 from tallybayes.evaluation import Evaluation
 from tallybayes.evaluation.tables import amount
 from tallybayes.present.plots import style
-from tallybayes.present.plots.style import FONT_SIZE, INK, MUTED, RULE, SHADES, colour, label
+from tallybayes.present.plots.style import FONT_SIZE, INK, RULE, SHADES, colour, label
 
 _NUMBERED_CLASSES, _NAMED_CLASSES, _DRAWN_CLASSES = 12, 20, 200
 _NAMED_CURVES, _DRAWN_CURVES = 6, 100
@@ -54,11 +53,11 @@ def plot_roc(result: Evaluation, ax: Axes | None = None) -> Axes:
     'b (AUC 1.000)'
     """
     curves = result._telling_curves
-    ax = _unit_square(ax, "ROC", "false positive rate", "true positive rate")
+    ax = style.unit_square(ax, "ROC", "false positive rate", "true positive rate")
     if not curves:
-        ax.lines[0].remove()
         style.say(ax, "A curve needs rows of two classes.")
         return ax
+    style.draw_guide(ax, [0, 1], [0, 1])
     labels = list(curves)
     if len(labels) > _NAMED_CURVES:
         labels.sort(key=lambda each: curves[each].auc())
@@ -89,20 +88,13 @@ def plot_calibration(result: Evaluation, ax: Axes | None = None) -> Axes:
     sums, classes = result._board.calibration, result._board.model.classes
     weight, forecasts, outcomes = sums[:, sums[0] > 0]
     subject = label(classes[1]) if len(classes) == 2 else "the decided class"
-    ax = _unit_square(ax, "Calibration", f"probability given to {subject}", "how often it was true")
+    across = f"probability given to {subject}"
+    ax = style.unit_square(ax, "Calibration", across, "how often it was true")
+    style.draw_guide(ax, [0, 1], [0, 1])
     points = forecasts / weight, outcomes / weight
     ax.plot(*points, color=colour(0), linewidth=1.2)
     areas = 10 + 170 * np.sqrt(weight / weight.sum())
     ax.scatter(*points, areas, colour(0), edgecolors="white", zorder=3, clip_on=False)
-    return ax
-
-
-def _unit_square(ax: Axes | None, title: str, across: str, up: str) -> Axes:
-    ax = style.prepared(ax, title, across, up)
-    ax.plot([0, 1], [0, 1], color=MUTED, linewidth=0.8, linestyle=(0, (4, 4)))
-    ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
-    ax.xaxis.set_major_formatter(PercentFormatter(1, 0))
-    ax.yaxis.set_major_formatter(PercentFormatter(1, 0))
     return ax
 
 

@@ -62,14 +62,15 @@ def plot_evidence(model: Any, X: Any, ax: Axes | None = None) -> Axes:
     ['size', 'shop']
     """
     fitted = model_in(model)
-    return draw_ranking(mean_evidence(fitted, as_table(X)), is_of_words(fitted), ax)
+    return _draw_ranking(mean_evidence(fitted, as_table(X)), is_of_words(fitted), ax)
 
 
-def mean_evidence(model: Model, table: Table) -> dict[Name, float]:
-    """The `ranking` over an even sample of the rows."""
+def mean_evidence(model: Model, table: Table, by: str = "column") -> dict[Name, float]:
+    """Over an even sample of the rows. A model of one text column has its words ranked."""
     order = np.random.default_rng(0).permutation(table.n_rows)
     sample = table.rows(np.sort(order[: rows_to_explain(model, table)]))
-    return ranking(model, each_explanation(model, sample))
+    by = "term" if is_of_words(model) else by
+    return _ranking(model, each_explanation(model, sample, by=by))
 
 
 def rows_to_explain(model: Model, table: Table) -> int:
@@ -81,7 +82,7 @@ def is_of_words(model: Model) -> bool:
     return len(model.plan.used) == len(model.scorecard.text_columns) == 1
 
 
-def ranking(model: Model, explanations: Iterable[Explanation]) -> dict[Name, float]:
+def _ranking(model: Model, explanations: Iterable[Explanation]) -> dict[Name, float]:
     """The mean size of each column's or pair's evidence, or each word's, from the largest down."""
     by_word, used = is_of_words(model), model.plan.used
     columns = used if isinstance(used, range) else set(used)
@@ -100,7 +101,7 @@ def ranking(model: Model, explanations: Iterable[Explanation]) -> dict[Name, flo
     return {name: total / rows for name, total in Counter(totals).most_common()}
 
 
-def draw_ranking(ranked: dict[Name, float], of_words: bool, ax: Axes | None) -> Axes:
+def _draw_ranking(ranked: dict[Name, float], of_words: bool, ax: Axes | None) -> Axes:
     kind = "words" if of_words else "columns"
     title = f"The {BARS} strongest {kind}" if len(ranked) > BARS else f"{kind.title()} by evidence"
     ax = style.prepared(ax, title, "mean size of evidence, in log-odds")

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib import font_manager, rcParams
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.ticker import PercentFormatter
 
 from tallybayes._layout import shortened, spelt
 from tallybayes._types import Array, Value
@@ -45,6 +46,20 @@ def prepared(ax: Axes | None, title: str = "", across: str = "", up: str = "") -
     ax.set_xlabel(across, **as_typed(), color=MUTED)
     ax.set_ylabel(up, **as_typed(), color=MUTED)
     return ax
+
+
+def unit_square(ax: Axes | None, title: str, across: str, up: str) -> Axes:
+    """Prepared axes on which both directions are percentages."""
+    ax = prepared(ax, title, across, up)
+    ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+    ax.xaxis.set_major_formatter(PercentFormatter(1, 0))
+    ax.yaxis.set_major_formatter(PercentFormatter(1, 0))
+    return ax
+
+
+def draw_guide(ax: Axes, across: Sequence[float], up: Sequence[float]) -> None:
+    """A dashed line to compare with, such as what chance gives."""
+    ax.plot(across, up, color=MUTED, linewidth=0.8, linestyle=(0, (4, 4)))
 
 
 def as_typed() -> dict[str, Any]:

@@ -1,0 +1,66 @@
+"""The sections of the report that say how well the model did on held-out rows."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from tallybayes.evaluation import Evaluation, tables
+from tallybayes.present.plots import decisions, errors
+from tallybayes.present.report.pictures import picture_of
+
+_REVIEWED = 0.05
+_FEW_CLASSES = 5
+_RARE = 0.2  # With a class rarer than this, a high accuracy comes for nothing.
+
+
+def over_time(result: Evaluation) -> dict[str, Any] | None:
+    if not result.periods:
+        return None
+    draw = partial(decisions.draw_periods, result.periods)
+    return {
+        "table": tables.by_period(result),
+        "picture": picture_of(draw, is_wide=True) if len(result.periods) > 2 else None,
+    }
+
+
+def review(result: Evaluation) -> dict[str, Any] | None:
+    """What is caught by looking at the rows that are likeliest to be of the rarest class."""
+    if not tables.has_class_to_find(result):
+        return None
+    label = result._rarest
+    curve = result._curves[label]
+    return {
+        "label": label,
+        "share": curve.precision[-1],
+        "is_rare": curve.precision[-1] < _RARE,
+        "example": result._reviews(label, np.array([_REVIEWED]))[0],
+        "table": tables.reviews(result),
+        "gain": picture_of(partial(decisions.draw_gain, curve, label, _REVIEWED)),
+        "precision_recall": picture_of(partial(decisions.draw_precision_recall, curve, label)),
+    }
+
+
+def confidence(result: Evaluation) -> dict[str, Any]:
+    return {
+        "overconfidence": result._overconfidence,
+        "calibration": picture_of(partial(errors.plot_calibration, result)),
+        "coverage": picture_of(partial(decisions.draw_coverage, result._confidence)),
+        "table": tables.answers(result),
+        "top_accuracy": {k: result.top_accuracy(k) for k in tables.telling_ks(result)},
+    }
+
+
+def by_class(result: Evaluation) -> dict[str, Any]:
+    """Of many classes, the tables come first, and the weakest classes first in them."""
+    has_many = len(result.classes) > _FEW_CLASSES
+    headings, *rows = tables.by_class(result)
+    if has_many:
+        rows = [rows[at] for at in np.argsort(list(result.recall.values()), kind="stable")]
+    return {
+        "has_many": has_many,
+        "table": [headings, *rows],
+        "confusions": tables.confusions(result) if has_many and result.error else None,
+        "confusion": picture_of(partial(errors.plot_confusion, result), 3.2 + has_many, has_many),
+        "roc": picture_of(partial(errors.plot_roc, result), 3.2 + has_many, has_many),
+    }

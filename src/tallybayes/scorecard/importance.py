@@ -11,7 +11,9 @@ def mean_deviation(evidence: Floats, frequency: Floats, class_weight: Floats) ->
     """The mean absolute deviation of the evidence, over the values and the classes.
 
     `evidence` is [values, classes], and `frequency` is each value's share of the rows. What a
-    value gives to all classes alike, or all values to one class, tells no rows apart.
+    value gives to all classes alike, or all values to one class, tells no rows apart. The classes
+    count half by their prior and half by their chance at the value: by the prior alone, a value
+    that singles out one of many classes would count for next to nothing.
     """
     if not frequency.any():
         return 0.0
@@ -21,4 +23,6 @@ def mean_deviation(evidence: Floats, frequency: Floats, class_weight: Floats) ->
     deviation = np.maximum(finite - finite.max(axis=1, keepdims=True), -DECISIVE)
     deviation -= (deviation @ prior)[:, None]
     deviation -= frequency @ deviation / frequency.sum()
-    return float(frequency @ np.abs(deviation) @ prior)
+    posterior = prior * np.exp(deviation)
+    posterior /= posterior.sum(axis=1, keepdims=True)
+    return float(frequency @ (np.abs(deviation) * (prior + posterior) / 2).sum(axis=1))

@@ -3,6 +3,7 @@ import tracemalloc
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from commands import write
@@ -131,8 +132,72 @@ def test_memory_does_not_grow_with_the_rows(shell, monkeypatch):
         (("--holdout", 20), "between 0 and 1"),
         (("--holdout", 0.2, "--folds", 3), "not allowed with"),
         (("--using", "model.tb", "--model", "tan"), "Leave out --model"),
+        (("--mistakes", "table.csv"), "Give --mistakes another file"),
+        (("--mistakes", "out.csv", "--model", "tan", "--model", "auto"), "Give one --model"),
+        (("--group", "colour", "--folds", 100), "too few groups"),
+        (("--time", "colour"), "dates or of numbers"),
+        (("--time", "label"), "a column of their own"),
         (("--cost", "ants", "bee", 2), "Did you mean 'ant'"),
     ],
 )
 def test_mistakes_are_named(shell, table, flags, message):
     assert message in shell.error("evaluate", "table.csv", "--target", "label", *flags)
+
+
+@pytest.mark.parametrize(("flags", "folds"), [(("--folds", 3), 3), (("--holdout", 0.3), 0.3)])
+@pytest.mark.parametrize(("flag", "argument"), [("--group", "groups"), ("--time", "time")])
+def test_groups_and_times_split_as_in_the_library(
+    shell, small_blocks, flags, folds, flag, argument
+):
+    X, y = mixed()
+    X["week"] = np.random.default_rng(1).integers(20, size=len(y))
+    X.assign(label=y).to_csv("table.csv", index=False)
+    found = evaluated(shell, *flags, flag, "week")
+    expected = tb.cross_validate(tb.NaiveBayes(), X, y, folds, **{argument: "week"})
+    assert_reports(found, expected)
+    assert found["method"] == expected.method
+    assert "'week'" in found["method"]
+    for period, own in zip(found["periods"], expected.periods, strict=True):
+        assert period == pytest.approx(own._asdict())
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d.%m.%Y", "%m/%d/%Y"])
+def test_dates_are_split_in_their_own_order(shell, table, form):
+    X, y = table
+    days = pd.date_range("2023-12-01", periods=len(y))[::-1]
+    X.assign(opened=days.strftime(form), label=y).to_csv("table.csv", index=False)
+    [period] = evaluated(shell, "--time", "opened", "--holdout", 0.2)["periods"]
+    assert (period["first"], period["last"], period["rows"]) == ("2024-03-30", "2024-04-28", 30)
+
+
+def test_a_saved_model_is_followed_through_time_in_a_pipe(shell, table):
+    shell.train("table.csv")
+    X, y = mixed(seed=1)
+    content = X.assign(year=np.arange(150) // 50, label=y).to_csv(index=False).encode()
+    found = evaluated(shell, "--using", "model.tb", "--time", "year", data="-", stdin=content)
+    right = tb.load("model.tb").predict(X) == y
+    expected = right.reshape(3, 50).mean(axis=1)
+    assert [period["accuracy"] for period in found["periods"]] == pytest.approx(expected)
+
+
+def test_mistakes_are_numbered_as_the_rows_of_the_file(shell, small_blocks):
+    X, y = mixed()
+    labels = np.where(np.arange(len(y)) % 7 < 2, "", y)
+    X.assign(label=labels).to_csv("table.csv", index=False)
+    shell.train("table.csv")
+    evaluated(shell, "--using", "model.tb", "--mistakes", "mistakes.csv")
+    rows = np.flatnonzero(labels != "")
+    expected = tb.cross_validate(tb.load("model.tb"), X.iloc[rows], y[rows], "prefit").mistakes()
+    expected["row"] = rows[expected["row"]] + 1
+    pd.testing.assert_frame_equal(pd.read_csv("mistakes.csv"), expected)
+
+
+def test_a_misfiled_document_is_named(shell):
+    for number in range(6):
+        write(f"mail/spam/{number}.txt", "cash prize")
+        write(f"mail/ham/{number}.txt", "lunch notes" if number != 4 else "cash")
+    write("mail/ham/0.pdf", "%PDF-")
+    shell.ok("evaluate", "mail", "--folds", 3, "--mistakes", "mistakes.csv")
+    [mistake] = pl.read_csv("mistakes.csv").to_dicts()
+    assert Path(mistake["file"]) == Path("mail/ham/4.txt")
+    assert mistake["reasons"].startswith("text = cash (+")

@@ -98,7 +98,7 @@ def test_distinct_times_are_split_as_scikit_learn_does():
     assert_allclose(ours.proba, theirs.proba)
 
 
-@pytest.mark.parametrize("spelt", [lambda days: days])
+@pytest.mark.parametrize("spelt", [list, lambda days: days, lambda days: days.strftime("%d/%m/%Y")])
 def test_the_metrics_of_each_period_equal_those_of_scikit_learn(spelt):
     X, y = numbers(600, 3)
     y, weights = y == 0, np.random.default_rng(0).random(600)
@@ -156,3 +156,9 @@ def test_time_comes_before_groups():
 def test_unusable_groups_and_times_are_refused(arguments, message):
     with pytest.raises(tb.TallybayesError, match=message):
         tb.cross_validate(tb.NaiveBayes(), np.arange(6.0)[:, None], list("ababab"), **arguments)
+
+
+def test_a_named_column_of_dates_stays_a_feature():
+    days = pd.date_range("2024-01-01", periods=350)
+    frame = pd.DataFrame({"day": days, "x": numbers(350)[0][:, 0], "label": days.weekday >= 5})
+    assert tb.cross_validate(tb.AutoBayes(), frame, "label", 0.2, time="day").accuracy == 1

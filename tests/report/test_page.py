@@ -204,3 +204,12 @@ def test_an_overconfident_model_is_named_with_the_columns_that_cause_it(shell):
     page = report_of(shell, X, y, "--folds", 2)
     assert "It is overconfident" in page
     assert re.search(r"copy\d and copy\d", section(page, "evidence"))
+
+
+def test_the_split_is_named_and_each_period_shown(shell):
+    X, y = claims()
+    page = report_of(shell, X, y, "--time", "year")
+    periods = tb.cross_validate(tb.NaiveBayes(), X, y, time="year").periods
+    found = [(row[0], row[4]) for row in rows_in(section(page, "time"))]
+    assert found == [("2021", f"{periods[0].auc:.4f}"), ("2022", f"{periods[1].auc:.4f}")]
+    assert "only earlier rows, by year" in page

@@ -47,6 +47,7 @@ class LabelledData:
             options.target or (model and model.target) or "",
             options.weight or (model and model.weight) or None,
             options.group,
+            options.time,
         )
         if model is None:
             self.files = self._for_new_model(options, roles)

@@ -8,6 +8,7 @@ from tallybayes.cli.terminal import printable
 from tallybayes.cli.trials import add_method, files_read, opened_trials
 
 if TYPE_CHECKING:
+    from tallybayes.cli.data import LabelledData
     from tallybayes.evaluation import Evaluation
 
 
@@ -18,6 +19,7 @@ def main(arguments: list[str]) -> int:
         "Estimate a model's error on rows that it has not seen.",
         "penguins.csv --target species",
         "penguins.csv --target species --model naive --model auto --json",
+        "claims.csv --target fraud --time opened --mistakes mistakes.csv",
         "new.csv --using penguins.tb",
     )
     parser.add_labelled_data()
@@ -46,7 +48,7 @@ def main(arguments: list[str]) -> int:
     with opened_trials(options, options.model or [], once=True) as trials:
         results = [evaluate(fitted, trials.folds, options.jobs) for fitted in trials.fitted]
     if options.mistakes is not None:
-        _write_mistakes(results[0], options.mistakes)
+        _write_mistakes(results[0], trials.data, options.mistakes)
     if options.json:
         data = [as_data(result) for result in results]
         print(json.dumps(data if len(data) > 1 else data[0], default=str))
@@ -55,11 +57,16 @@ def main(arguments: list[str]) -> int:
     return 0
 
 
-def _write_mistakes(result: "Evaluation", path: str) -> None:
+def _write_mistakes(result: "Evaluation", data: "LabelledData", path: str) -> None:
     import polars as pl
 
     from tallybayes.files.atomic import replacing
     from tallybayes.files.predictions import write_csv
 
+    mistakes = result.mistakes()
+    places = [data.files.place_of(position) for position in mistakes["row"]]
+    mistakes = mistakes.with_columns(pl.Series("row", [row for row, _ in places]))
+    if any(document for _, document in places):
+        mistakes = mistakes.with_columns(pl.Series("file", [document for _, document in places]))
     with replacing(path) as file:
-        write_csv([result.mistakes().with_columns(pl.col("row") + 1)], file)
+        write_csv([mistakes], file)

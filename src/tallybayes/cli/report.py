@@ -33,6 +33,7 @@ def main(arguments: list[str]) -> int:
             trials.folds,
             trials.data.files.roles.target,
             ", ".join(map(_name, options.data)),
+            trials.data.files.place_of,
             options.jobs,
         )
     with replacing(options.output) as file:

@@ -22,8 +22,13 @@ class Trials(NamedTuple):
 
 def add_method(parser: Parser) -> None:
     """The choice of what is held out."""
+    parser.add_argument(
+        "--time",
+        metavar="COL",
+        help="dates or numbers: train on the past and score the future, period by period",
+    )
     group = parser.add_argument_group("method (one of these)").add_mutually_exclusive_group()
-    group.add_argument("--folds", type=int, metavar="K", help="how many folds (default: 10)")
+    group.add_argument("--folds", type=int, metavar="K", help="folds, or periods (default: 10)")
     group.add_argument("--holdout", type=float, metavar="SHARE", help="hold out once, such as 0.2")
     group.add_argument("--using", metavar="MODEL", help="score every row with this saved model")
 

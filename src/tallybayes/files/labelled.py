@@ -68,6 +68,7 @@ class LabelledFiles:
         is_clock = roles.time and self.table.fields[-1].kind is not Kind.DATE
         self._hidden = set(match_names([roles.time] if is_clock else [], features).values())
         self.rows, self._may_be_empty = 0, False
+        self._gaps = np.empty(0, np.int64)  # for each row with no label, the labelled ones before
 
     def by_reader(self) -> list[Self]:
         """The same for each file alone."""
@@ -85,6 +86,7 @@ class LabelledFiles:
         """One pass over the rows that have a label. Afterwards `rows` is their number."""
         labels: set[Value] = set()
         rows = skipped = 0
+        gaps = [self._gaps[:0]]
         for block in self.table.blocks():
             batch = self._as_batch(block)
             codes, found = batch.target.levels()
@@ -95,6 +97,7 @@ class LabelledFiles:
                 self._check_labels(found, len(labels))
             if not has_label.all():
                 skipped += _count_filled(batch.table.rows(np.flatnonzero(~has_label)))
+                gaps.append(rows + np.cumsum(has_label)[~has_label])
                 batch = batch.rows(np.flatnonzero(has_label))
             rows += batch.table.n_rows
             if batch.table.n_rows:
@@ -104,9 +107,21 @@ class LabelledFiles:
                 f"{self.table.readers[0].name} has no rows with a label in {self.roles.target!r}. "
                 "Check the file and --target."
             )
-        self.rows = rows
+        self.rows, self._gaps = rows, np.concatenate(gaps)
         if skipped:
             warn(f"skipped {counted(skipped, 'row')} with no label in {self.roles.target!r}")
+
+    def place_of(self, position: int) -> tuple[int, str | None]:
+        """After a pass: a labelled row's number from 1 among all rows, and a document's file."""
+        row = position + int(np.searchsorted(self._gaps, position, "right"))
+        at = row
+        for reader in self.table.readers:
+            if at < len(reader.documents):
+                return row + 1, reader.documents[at]
+            if not reader.documents:
+                break
+            at -= len(reader.documents)
+        return row + 1, None
 
     def _as_batch(self, block: FileBlock) -> Batch:
         pairs = zip(self.names, block.columns, strict=False)

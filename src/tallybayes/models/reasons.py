@@ -123,11 +123,16 @@ def _of_entries(each: Contributions, first: Integers, second: Integers, count: i
         chosen, values = entry_at[candidates, rows], each.values()
         which = np.zeros_like(chosen) if each.which is None else each.which[chosen]
         pairs = zip(which.tolist(), chosen.tolist(), strict=True)
-        return np.array([_subject(each.names[at], values[entry]) for at, entry in pairs], object)
+        is_text = each.which is None and each.names == range(1)  # a list of documents
+        texts = [_subject(each.names[at], values[entry], is_text) for at, entry in pairs]
+        return np.array(texts, object)
 
     return _Candidates(evidence, subjects)
 
 
-def _subject(name: Name, value: Value) -> str:
-    column = spelt(name, _WIDEST) if isinstance(name, str) else f"column {name}"
+def _subject(name: Name, value: Value, is_text: bool = False) -> str:
+    if isinstance(name, str):
+        column = spelt(name, _WIDEST)
+    else:
+        column = "text" if is_text else f"column {name}"
     return f"{column} = {spelt(value, _WIDEST)}"

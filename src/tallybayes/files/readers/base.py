@@ -75,6 +75,7 @@ class Reader(ABC):
     declared: Mapping[str, Declared] = MappingProxyType({})
     # The column of classes, in a format that has a place for it.
     default_target: str | None = None
+    documents: Sequence[str] = ()  # the file of each row of the latest pass, if rows are files
     # Whether the row that was taken for the header looks like data.
     may_lack_header = False
     # Whether all features come in one column, as lists of (index, value).

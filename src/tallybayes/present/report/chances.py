@@ -51,7 +51,7 @@ def count_chances(
     classes, width = Index(model.classes), len(model.classes) + 1
     counts = [np.zeros(len(each.titles) * width) for each in groupings]
     for batch in batches if names else ():
-        table, labels = model.plan.matched(batch.table), batch.labels()
+        table, labels = model.read(batch.table), batch.labels()
         truth = (classes.find(labels.classes) % width)[labels.codes]  # One never learnt is last.
         for grouping, own in zip(groupings, counts, strict=True):
             own += np.bincount(grouping.read(table) * width + truth, labels.weights, len(own))

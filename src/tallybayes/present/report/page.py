@@ -1,7 +1,9 @@
 """The report: one HTML file that loads nothing and runs nothing."""
 
+from collections.abc import Callable
 from functools import partial
 from itertools import islice
+from pathlib import PurePath
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -20,8 +22,18 @@ _STRONG_COLUMNS = 9
 _LEAST_IMPORTANCE = 0.01  # of the strongest column's
 
 
-def render(fitted: Fitted, folds: Folds, target: str, data_name: str, n_jobs: int | None) -> str:
-    """Metrics and chances are of all the rows. The rest is of samples, so its cost is bounded."""
+def render(
+    fitted: Fitted,
+    folds: Folds,
+    target: str,
+    data_name: str,
+    place_of: Callable[[int], tuple[int, str | None]],
+    n_jobs: int | None,
+) -> str:
+    """Metrics and chances are of all the rows. The rest is of samples, so its cost is bounded.
+
+    `place_of` turns a position among the rows into a row number, and perhaps a document's file.
+    """
     model = fitted.model
     sample = sample_of(model, folds.source)
     mistakes = WorstMistakes(model)
@@ -56,6 +68,7 @@ def render(fitted: Fitted, folds: Folds, target: str, data_name: str, n_jobs: in
         chances=chances,
         distributions=distributions(model, sample, list(importances)),
         mistakes=mistakes.cards(),
+        place_of=place_of,
     )
 
 
@@ -68,5 +81,6 @@ def _environment() -> Environment:
     )
     environment.filters.update(percent=percent, escaped=escaped, label=partial(label, width=60))
     environment.filters.update(fixed=tables.fixed, amount=tables.amount)
+    environment.filters.update(file_name=lambda path: PurePath(path).name)
     environment.globals.update(colours=COLOURS)
     return environment

@@ -50,6 +50,7 @@ class DocumentReader(Reader):
     def _rows(self) -> Iterator[tuple[str, str, str | None]]:
         by_encoding: dict[str | None, list[str]] = {}
         self._files_done = 0
+        documents: list[str] = []
         for stream, label in self._files:
             self._files_done += 1
             name, data = streams.printable_path(stream.name), _content(stream)
@@ -62,7 +63,9 @@ class DocumentReader(Reader):
                 text = data.decode(encoding)
             except UnicodeError as error:
                 raise undecodable(name, encoding, error) from None
+            documents.append(name)
             yield name, text.removeprefix("\ufeff").rstrip(END_MARKS.decode()), label
+        self.documents = documents
         for encoding, names in by_encoding.items():
             if encoding is None:
                 warn(f"skipped {counted(len(names), 'binary file')}: {listed(names, 3)}")

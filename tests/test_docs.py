@@ -22,6 +22,7 @@ def test_the_code_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    monkeypatch.setattr("sys.path", list(sys.path))
     monkeypatch.setattr("sys.argv", ["penguins.py", "penguins.csv"])
     runpy.run_path(str(ROOT / "examples" / "penguins.py"), run_name="__main__")
     namespace = {"__name__": "__main__"}

@@ -7,13 +7,15 @@ import numpy as np
 
 from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_COLUMNS
-from tallybayes._types import Array, Integers, Name, Names
+from tallybayes._types import Array, Integers, Name, Names, Value
 from tallybayes.columns.column import Column
 from tallybayes.columns.table import Table, compact
 
 
 class Frame(Table):
     """Columns are fetched when first used, so that those which a model leaves out cost nothing."""
+
+    only_row: Mapping[Name, Value] | None = None  # if it was made of one dict
 
     def __init__(
         self,

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -84,8 +85,10 @@ def _from_dicts(rows: Sequence[Mapping[Name, Any]]) -> Table:
     def fetch(name: Name) -> Column:
         return ArrayColumn.of([row.get(name) for row in rows])
 
-    names = tuple(dict.fromkeys(name for row in rows for name in row))
-    return Frame(names, len(rows), fetch, has_optional_columns=True)
+    names = tuple(dict.fromkeys(chain.from_iterable(rows)))
+    frame = Frame(names, len(rows), fetch, has_optional_columns=True)
+    frame.only_row = rows[0] if len(rows) == 1 else None
+    return frame
 
 
 def _from_documents(column: Column) -> Table:

@@ -14,6 +14,7 @@ from tallybayes.columns.column import Column
 from tallybayes.columns.kinds import Kind
 from tallybayes.columns.levels import Codes
 from tallybayes.columns.sparse import SparseRows
+from tallybayes.columns.values import Index
 
 
 class Table(ABC):
@@ -67,6 +68,11 @@ class Table(ABC):
             codes[:, position], column_values = self.column(name).levels()
             values.append(tuple(column_values))
         return Codes(codes, tuple(values))
+
+    def levels_in(self, name: Name, index: Index) -> Array | int:
+        """Each cell's `Index.level`."""
+        codes, values = self.column(name).levels()
+        return np.array([*map(index.level, values), 0], np.int32).take(codes)
 
     def renamed(self, names: Names) -> Self:
         table = copy(self)

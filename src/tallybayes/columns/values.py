@@ -118,6 +118,13 @@ class Index:
         found = [self._by_meaning(v) if (at := exact(v)) is None else at for v in values]
         return np.array(found, np.int64)
 
+    def level(self, value: Value) -> int:
+        """The position of a value counted from 1, which leaves 0 for a missing one; or -1."""
+        position = self._positions.get(value)
+        if position is None:
+            position = self._by_meaning(value)
+        return position + 1 if position >= 0 else -1
+
     def extended(self, values: Sequence[Value]) -> tuple[tuple[Value, ...], Integers]:
         """The known values followed by the new ones, and where each given value lies in them."""
         positions = self.find(values)

@@ -1,6 +1,6 @@
 """Columns of numbers and of categories, read alike as small whole numbers called levels."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from tallybayes._record import Record, require, require_array
 from tallybayes._types import Floats, Integers, Name, Value
-from tallybayes.columns import Table, compact
+from tallybayes.columns import Index, Table, compact
 from tallybayes.kernels.bins import find_bins
 from tallybayes.kernels.lookup import starts_of
 from tallybayes.schema.date_parts import DATE_PARTS
@@ -88,17 +88,23 @@ class Axes(Record, tag="axes"):
 
     def read(self, block: Table) -> tuple[Levels, Values]:
         """The level of each cell. The categories are those of this block."""
-        levels = np.zeros((len(self) + 1, block.n_rows), np.int32)
+        levels = self._binned(block)
         values: list[Sequence[Value]] = [range(count + 1) for count in self.n_cuts.tolist()]
         for axis in self.categorical:
             codes, categories = self._categories(block, axis)
             levels[axis], values[axis] = codes + 1, tuple(categories)
-        names, positions = self._numeric
-        if names:
-            numbers = np.ascontiguousarray(block.dense(names), np.float64)
-            if find_bins(numbers, positions, self.cuts, self._starts, levels):
-                block.check_numbers(names, signed=True)
         return levels, tuple(values)
+
+    def read_known(self, block: Table, indexes: Mapping[int, Index]) -> Levels:
+        """The same, given each axis's known categories. Any other category has the level -1."""
+        levels = self._binned(block)
+        for axis, index in indexes.items():
+            if self.parts and self.parts[axis]:
+                codes, values = self._categories(block, axis)
+                levels[axis] = np.array([*map(index.level, values), 0])[codes]
+            else:
+                levels[axis] = block.levels_in(self.columns[axis], index)
+        return levels
 
     def check(self) -> None:
         require_array(self.n_cuts, (len(self),), np.int64, signed=True)
@@ -107,6 +113,16 @@ class Axes(Record, tag="axes"):
         require_array(self.cuts, (self._starts[-1],), signed=True)
         rises = (np.diff(each) > 0 for each in np.split(self.cuts, self._starts[1:-1]))
         require(all(each.all() for each in rises), "the order of the cuts")
+
+    def _binned(self, block: Table) -> Levels:
+        """With the axes of categories still 0."""
+        levels = np.zeros((len(self.columns) + 1, block.n_rows), np.int32)
+        names, positions = self._numeric
+        if names:
+            numbers = np.ascontiguousarray(block.dense(names), np.float64)
+            if find_bins(numbers, positions, self.cuts, self._starts, levels):
+                block.check_numbers(names, signed=True)
+        return levels
 
     def _categories(self, block: Table, axis: int) -> tuple[Integers, Sequence[Value]]:
         name = self.columns[axis]

@@ -82,6 +82,9 @@ class KnownValues:
     def __init__(self, values: Sequence[Value]) -> None:
         self._values = values
 
+    def __contains__(self, value: Value) -> bool:
+        return value in self._set
+
     def for_learning(self, kind: Kind, value: Value) -> Value:
         """A cell as a category. Only its owner knows if Yes and yes are one, so they stay apart."""
         if value in self._set or not isinstance(value, str):

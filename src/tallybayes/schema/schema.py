@@ -6,16 +6,19 @@ from functools import cached_property
 from typing import Self
 
 from tallybayes._record import Record, require
-from tallybayes._types import Name, Names
+from tallybayes._types import Name, Names, Value
 from tallybayes.columns import Kind, Table, compact
 from tallybayes.columns.column import ArrayColumn, Column
 from tallybayes.columns.frame import Frame
 from tallybayes.columns.kinds import CATEGORICAL, Field
+from tallybayes.columns.typed_row import TypedRow
 from tallybayes.schema.categories import Known, as_categories
 from tallybayes.schema.conversion import as_dates, as_numbers
 from tallybayes.schema.dates import ORDERS
 from tallybayes.schema.inference import ColumnSample, fields_of, infer
 from tallybayes.schema.numbers import MARKS
+
+_PLAIN_TYPES = frozenset({str, int, float, bool})
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +95,11 @@ class Schema(Record, tag="schema"):
         """The table, with the cells of each column converted when it is first asked for."""
         if not isinstance(table, Frame):
             return table
+        if known and table.only_row and self._is_typed(table.only_row, known):
+            return TypedRow(table.only_row, self._converting(table, known))
+        return self._converting(table, known)
+
+    def _converting(self, table: Frame, known: Known | None) -> Frame:
         fields = self.fields
         names, absent = table.names, self.dates.difference(table.names) if self.dates else ()
         if absent:
@@ -104,6 +112,25 @@ class Schema(Record, tag="schema"):
             return _converted(name, column, fields[name], known) if name in fields else column
 
         return Frame(names, table.n_rows, fetch, table.has_optional_columns)
+
+    def _is_typed(self, row: Mapping[Name, Value], known: Known) -> bool:
+        """Whether a row to score has some value, and only numbers and categories that are known."""
+        if known.learning:
+            return False
+        has_values = False
+        for field, names in self.parts:
+            holds_numbers = field.kind is Kind.NUMBER
+            for name in names:
+                cell = row.get(name)
+                if cell is None:
+                    continue
+                if type(cell) not in _PLAIN_TYPES:
+                    return False
+                is_number = holds_numbers and type(cell) is not str
+                if not is_number and cell not in known.categories.get(name, ()):
+                    return False
+                has_values |= cell == cell
+        return has_values
 
     def check(self) -> None:
         """Reject a schema from a damaged file."""

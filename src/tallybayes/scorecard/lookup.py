@@ -9,6 +9,7 @@ import numpy as np
 
 from tallybayes._types import Floats, Integers, Name, Value
 from tallybayes.columns import Index, Table, ordered
+from tallybayes.columns.typed_row import TypedRow
 from tallybayes.kernels.lanes import ClassTable
 from tallybayes.kernels.lookup import add_looked_up, starts_of
 from tallybayes.schema.axes import Axes, Levels, Values, bin_labels
@@ -51,10 +52,7 @@ class Lookup(Term):
 
     def read(self, block: Table) -> Levels:
         """The levels of a block. A category that was never seen has -1."""
-        levels, values = self.axes.read(block)
-        for axis in self.axes.categorical:
-            levels[axis] = self._levels_of(axis, values[axis])[levels[axis]]
-        return levels
+        return self.axes.read_known(block, self._indexes)
 
     def add_at(self, levels: Levels, scores: Floats) -> None:
         cells = self._cells(self._scored, levels)
@@ -95,15 +93,15 @@ class Lookup(Term):
             return self._bins(table, axis)
 
         def read(block: Table) -> Integers:
-            levels, [values] = self.axes.select([axis]).read(block)
-            return np.maximum(self._levels_of(axis, values)[levels[0]] - 1, -1)
+            levels = self.axes.select([axis]).read_known(block, {0: self._indexes[axis]})
+            return np.maximum(levels[0], 0, dtype=np.int64) - 1
 
         shares = self._shares(table, axis)
         is_date = bool(self.axes.part_of(axis))
         return CategoryShares(self.axes.name(axis), self.values[axis], shares, read, is_date)
 
     def _add(self, block: Table, scores: Floats) -> None:
-        if not self._is_plain:
+        if not self._is_plain or isinstance(block, TypedRow):
             self.add_at(self.read(block), scores)
             return
         # Codes are used where they lie: the table is put in their order instead.
@@ -231,11 +229,6 @@ class Lookup(Term):
     def _cells_of(self, block: Table, axes: list[int]) -> Sequence[Value]:
         cells = [self.axes.cells(block, axis) for axis in axes]
         return cells[0] if len(axes) == 1 else list(zip(*cells, strict=True))
-
-    def _levels_of(self, axis: int, values: Sequence[Value]) -> Integers:
-        """The level of a missing cell, and then that of each of these values."""
-        found = self._indexes[axis].find(values)
-        return np.append(0, np.where(found < 0, -1, found + 1))
 
     def _in_order(self, values: Values) -> ClassTable:
         """The evidence of these values of each column. An unknown one reads the missing level."""

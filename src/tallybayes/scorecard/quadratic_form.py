@@ -8,6 +8,7 @@ import numpy as np
 
 from tallybayes._types import Floats, Name, Value
 from tallybayes.columns import Table
+from tallybayes.kernels.quadratic import add_softened, standardise
 from tallybayes.scorecard.distributions import Density
 from tallybayes.scorecard.importance import mean_deviation
 from tallybayes.scorecard.quadratic import Quadratic, normal_density, typical_rows
@@ -59,10 +60,10 @@ class QuadraticForm(Term):
 
     def _add(self, block: Table, scores: Floats) -> None:
         densities = self._log_densities(self._standardised(block))
-        if self.softness is not None:
-            densities -= densities.max(axis=1, keepdims=True)
-            densities = -self.softness * np.log1p(densities / -self.softness)
-        scores += densities
+        if self.softness is None:
+            scores += densities
+        else:
+            add_softened(densities, self.softness, scores)
 
     def _contributions(self, block: Table, by_column: bool) -> Iterator[Contributions]:
         if by_column or self.title:
@@ -154,11 +155,3 @@ class QuadraticForm(Term):
         shares -= shares[:, rows, shares.sum(axis=0).argmax(axis=1), None]
         distance = np.maximum(shares.sum(axis=0) / -self.softness, 1e-300)
         return shares * (np.log1p(distance) / distance)
-
-
-def standardise(numbers: Floats, centre: Floats, scale: Floats, clip: float) -> Floats:
-    """A new array, with 0 where a number is missing."""
-    numbers = numbers - centre
-    numbers *= scale
-    numbers[np.isnan(numbers)] = 0
-    return np.minimum(np.maximum(numbers, -clip, out=numbers), clip, out=numbers)

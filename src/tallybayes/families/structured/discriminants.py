@@ -18,7 +18,8 @@ from tallybayes._record import require, require_array
 from tallybayes._types import Floats, Names
 from tallybayes.columns import Labels, Table
 from tallybayes.families.base import BLOCK_BYTES, Family
-from tallybayes.scorecard.quadratic_form import QuadraticForm, standardise
+from tallybayes.kernels.quadratic import standardise
+from tallybayes.scorecard.quadratic_form import QuadraticForm
 from tallybayes.scorecard.term import Term
 from tallybayes.tallies.products import ProductSums
 

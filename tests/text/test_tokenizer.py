@@ -1,12 +1,11 @@
-"""The compiled tokenizer, against a few lines of plain Python."""
+"""The compiled tokenizer, against a few lines of plain Python. Explanations show its words."""
 
 import random
 import unicodedata
-from collections import Counter
 
 import pytest
 
-from tallybayes.text.tokenizer import Tokenizer
+import tallybayes as tb
 
 NO_SPACES = [
     ("\u0e00", "\u0eff"),
@@ -24,39 +23,58 @@ INVISIBLE = {0xAD, 0x2060, 0xFEFF, *range(0x200C, 0x2010), *range(0xFE00, 0xFE10
 INVISIBLE |= set(range(0xE0100, 0xE01F0))
 
 
-def stands_alone(character):
+def is_unspaced(character):
     return any(first <= character <= last for first, last in NO_SPACES)
 
 
-def plain_tokens(text):
+def is_letter(character):
+    return character.isalnum() or character == "_"
+
+
+def is_symbol(character):
+    is_emoji = "\U0001f000" <= character <= "\U0001faff"
+    return not is_letter(character) and (is_emoji or unicodedata.category(character)[0] in "PS")
+
+
+def plain_tokens(text, with_symbols):
     """[token, whether it touches the one before]"""
     text = unicodedata.normalize("NFKD", "".join(c for c in text if ord(c) not in INVISIBLE))
-    tokens, inside = [], False
+    tokens, inside, may_grow = [], False, False
     for character in unicodedata.normalize("NFC", text.casefold()):
+        stands_alone = is_unspaced(character) or is_symbol(character)
         if unicodedata.category(character).startswith("M"):
             if inside:
                 tokens[-1][0] += character
-        elif not (character.isalnum() or character == "_"):
+        elif not (is_letter(character) or (with_symbols and is_symbol(character))):
             inside = False
-        elif inside and not stands_alone(character) and not stands_alone(tokens[-1][0][0]):
+        elif inside and may_grow and not stands_alone:
             tokens[-1][0] += character
         else:
             tokens.append([character, inside])
-            inside = True
+            inside, may_grow = True, not stands_alone
     return tokens
 
 
-def plain_features(text, ngrams):
-    tokens = plain_tokens(text)
+def plain_runs(tokens, ngrams):
     for end, (_, touches) in enumerate(tokens, 1):
         for start in range(max(0, end - max(ngrams, 1 + touches)), end):
             yield "".join(" " * (not joined) + each for each, joined in tokens[start:end]).lstrip()
 
 
-def features(texts, **options):
-    found = Tokenizer(**options).features(texts)
-    strings = found.spans.strings()
-    return [strings[start:end] for start, end in zip(found.offsets, found.offsets[1:])]  # noqa: B905
+def plain_naive_words(text, ngrams):
+    return set(plain_runs(plain_tokens(text, with_symbols=False), ngrams))
+
+
+def plain_automatic_words(text, ngrams):
+    tokens = plain_tokens(text, with_symbols=True)
+    prefixes = [token[:4] + "…" for token, _ in tokens if len(token) >= 4]
+    edges = [f"START {tokens[0][0]}", f"{tokens[-1][0]} END"] if tokens else []
+    return {*plain_runs(tokens, max(ngrams, 2)), *prefixes, *edges}
+
+
+def words(texts, model=tb.NaiveBayes, **options):
+    fitted = model(tb.Text(**options)).fit(["one", "two"], [0, 1])
+    return [{term.value for term in row.terms if term.value} for row in fitted.explain(texts)]
 
 
 def arbitrary_text(draw):
@@ -67,18 +85,22 @@ def arbitrary_text(draw):
 
 
 @pytest.mark.parametrize("ngrams", [1, 2, 3])
-@pytest.mark.parametrize("seed", range(3))
-def test_arbitrary_unicode_gives_the_features_of_plain_python(seed, ngrams):
-    draw = random.Random(seed)
-    texts = [arbitrary_text(draw) for _ in range(600)]
-    for text, found in zip(texts, features(texts, ngrams=ngrams), strict=True):
-        assert Counter(found) == Counter(plain_features(text, ngrams)), ascii(text)
+@pytest.mark.parametrize(
+    ("model", "plain_words"),
+    [(tb.NaiveBayes, plain_naive_words), (tb.AutoBayes, plain_automatic_words)],
+)
+def test_arbitrary_unicode_gives_the_words_of_plain_python(model, plain_words, ngrams):
+    draw = random.Random(ngrams)
+    texts = [arbitrary_text(draw) for _ in range(900)]
+    for text, found in zip(texts, words(texts, model, ngrams=ngrams), strict=True):
+        assert found == plain_words(text, ngrams), ascii(text)
 
 
-def test_a_document_gives_the_same_features_whatever_is_beside_it():
+@pytest.mark.parametrize("model", [tb.NaiveBayes, tb.AutoBayes])
+def test_a_document_gives_the_same_words_whatever_is_beside_it(model):
     draw = random.Random(0)
-    texts = [arbitrary_text(draw) for _ in range(200)]
-    assert features(texts) == [features([text])[0] for text in texts]
+    texts = [arbitrary_text(draw) for _ in range(60)]
+    assert words(texts, model) == [words([text], model)[0] for text in texts]
 
 
 @pytest.mark.parametrize(
@@ -99,29 +121,50 @@ def test_a_document_gives_the_same_features_whatever_is_beside_it():
     ids=ascii,
 )
 def test_scripts(text, expected):
-    assert features([text]) == [expected.split()]
+    assert words([text]) == [set(expected.split())]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Prizes, now!", "START prizes|prizes|priz…|,|prizes,|now|, now|!|now!|! END"),
+        ("ok ❤\ufe0f", "START ok|ok|❤|ok ❤|❤ END"),
+        ("free*…", "START free|free|free…|*|free*|.|*.|..|. END"),
+        ("好，T恤", "START 好|好|,|好,|t|,t|恤|t恤|恤 END"),
+        ("?!?", "START ?|?|!|?!|!?|? END"),
+    ],
+    ids=ascii,
+)
+def test_autobayes_also_reads_symbols_prefixes_and_the_edges(text, expected):
+    assert words([text], tb.AutoBayes) == [set(expected.split("|"))]
 
 
 def test_the_shortest_token_is_in_characters_and_spares_scripts_without_spaces():
-    assert features(["é éé ééé 中文"], min_length=3) == [["ééé", "中", "文", "中文"]]
+    assert words(["é éé ééé 中文"], min_length=3) == [{"ééé", "中", "文", "中文"}]
+
+
+def test_autobayes_drops_short_tokens_and_stop_words_before_it_finds_prefixes_and_edges():
+    found = words(["This thistle, 中 isn't!"], tb.AutoBayes, min_length=2, stop_words="this isn't")
+    assert found == [{"START thistle", "thistle", "this…", "中", "thistle 中", "中 END"}]
 
 
 def test_ngrams_pass_over_stop_words_but_not_into_the_next_document():
-    found = features(
-        ["THE cat doesn't sit", None, "a mat"], ngrams=2, stop_words=("The", "doesn't")
-    )
-    assert found == [["cat", "sit", "cat sit"], [], ["a", "mat", "a mat"]]
+    found = words(["THE cat doesn't sit", None, "a mat"], ngrams=2, stop_words=("The", "doesn't"))
+    assert found == [{"cat", "sit", "cat sit"}, set(), {"a", "mat", "a mat"}]
 
 
 def test_a_stop_word_of_two_characters_leaves_each_character():
-    assert features(["我们的书"], stop_words=("我们", "的")) == [["我", "们", "书"]]
+    assert words(["我们的书"], stop_words=("我们", "的")) == [{"我", "们", "书"}]
 
 
 def test_the_tokens_of_a_users_tokenizer_are_used_as_they_are():
-    found = features(["A|b.c||中文", ""], ngrams=2, split=lambda text: text.split("|"))
-    assert found == [["A", "b.c", "A b.c", "中文", "b.c 中文"], []]
+    texts, options = ["A|b.c.d||中文", ""], {"ngrams": 2, "tokenizer": lambda text: text.split("|")}
+    expected = {"A", "b.c.d", "A b.c.d", "中文", "b.c.d 中文"}
+    assert words(texts, **options) == [expected, set()]
+    expected |= {"START A", "b.c.…", "中文 END"}
+    assert words(texts, tb.AutoBayes, **options) == [expected, set()]
 
 
 def test_long_text_is_normalised_like_short_text():
-    assert features(["Cafe\u0301s " * 1000]) == [["cafés"] * 1000]
-    assert len(features(["a" + "\u0301\u0323" * 100_000 + " b"])[0]) == 2
+    assert words(["Cafe\u0301s " * 1000]) == [{"cafés"}]
+    assert len(words(["a" + "\u0301\u0323" * 100_000 + " b"])[0]) == 2

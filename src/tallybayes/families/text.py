@@ -85,16 +85,19 @@ class Text(Family[WordCounts], tag="text"):
                 "document to its tokens."
             )
 
+    def make_tokenizer(self) -> Tokenizer:
+        return Tokenizer(self.ngrams, self.min_length, tuple(self.stop_words), self.tokenizer)
+
     def tally(self, block: Table, columns: Names, labels: Labels) -> WordCounts:
         texts = texts_to_learn(block, columns, labels)
-        tokenizer, once = tokenizer_of(self), _EVENT_MODELS[self.event_model][1]
+        tokenizer, once = self.make_tokenizer(), _EVENT_MODELS[self.event_model][1]
         return WordCounts.of(Reading.of(tokenizer, texts, once), labels, tokenizer.name, once)
 
     def estimate(self, tally: WordCounts, columns: Names, alpha: float) -> list[Term]:
         tally, model = tally.commonest(self.max_words), _EVENT_MODELS[self.event_model][0]
         words = Words(
             columns=columns,
-            tokenizer=tokenizer_of(self),
+            tokenizer=self.make_tokenizer(),
             vocabulary=tally.vocabulary,
             once=tally.once,
             table=word_table(model, tally, events.smoothed_log(alpha)),
@@ -113,11 +116,7 @@ class Text(Family[WordCounts], tag="text"):
 
     def with_tokenizer(self, tally: WordCounts, function: Any) -> tuple[Self, WordCounts]:
         family = replace(self, tokenizer=function)
-        return family, replace(tally, tokenizer=tokenizer_of(family).name)
-
-
-def tokenizer_of(text: Text) -> Tokenizer:
-    return Tokenizer(text.ngrams, text.min_length, tuple(text.stop_words), text.tokenizer)
+        return family, replace(tally, tokenizer=family.make_tokenizer().name)
 
 
 def texts_to_learn(block: Table, columns: Names, labels: Labels) -> list[str | None]:

@@ -10,6 +10,7 @@ import numpy as np
 from cython import address
 from cython.cimports.libc.math import NAN, isnan, sqrt
 from cython.cimports.tallybayes.kernels.arrays import (
+    Bytes,
     Floats,
     Integers,
     OutBytes,
@@ -71,6 +72,19 @@ def scale_to_unit_length(
             scale: float = 1 / sqrt(squares) if squares > 0 else 0.0
             for entry in range(offsets[bag], offsets[bag + 1]):
                 amounts[entry] *= scale
+
+
+def sum_sets(
+    offsets: Integers, numbers: Uint32s, amounts: Floats, sets: Bytes, totals: OutFloats2
+) -> None:
+    """Add each amount to `totals[set of its feature, bag]`, if there is such a set."""
+    entry: Size
+    with cython.nogil:
+        for bag in range(len(offsets) - 1):
+            for entry in range(offsets[bag], offsets[bag + 1]):
+                own: Size = sets[numbers[entry]]
+                if own < len(totals):
+                    totals[own, bag] += amounts[entry]
 
 
 def sum_groups(

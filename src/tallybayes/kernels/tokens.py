@@ -7,6 +7,7 @@ document d has the tokens from `offsets[d]` to `offsets[d + 1]`.
 import cython
 from cython import address
 from cython.cimports.libc.stdint import uint8_t
+from cython.cimports.libc.string import memcpy
 from cython.cimports.tallybayes.kernels.arrays import (
     Bytes,
     Integers,
@@ -18,13 +19,15 @@ from cython.cimports.tallybayes.kernels.arrays import (
 )
 from cython.cimports.tallybayes.kernels.spans import copy_span
 
-# A LETTER (or digit, or underscore) joins its neighbours in a word. A SINGLE belongs to a script
-# without spaces, and is a token by itself. A MARK stays with whichever of the two it follows.
+# A LETTER (or digit, or underscore) joins its neighbours in a word. A SINGLE, as in a script
+# without spaces, is a token by itself. A MARK stays with whichever of the two it follows.
 _OTHER = cython.declare(cython.const[cython.int], 0)
 _LETTER = cython.declare(cython.const[cython.int], 1)
 _SINGLE = cython.declare(cython.const[cython.int], 2)
 _MARK = cython.declare(cython.const[cython.int], 3)
 OTHER, LETTER, SINGLE, MARK = _OTHER, _LETTER, _SINGLE, _MARK
+
+_PREFIX_LENGTH = cython.declare(cython.const[Size], 4)
 
 _Character = cython.struct(code=cython.int, size=cython.int)
 
@@ -61,10 +64,9 @@ def find_edges(
             end: Size = document_ends[document]
             while position < end:
                 byte = text[position]
-                kind: cython.int
-                if byte < 0x80 and inside != _SINGLE:
+                kind: cython.int = kinds[byte]
+                if byte < 0x80 and (inside | kind) < _SINGLE:
                     # Written always and kept sometimes: a branch would be wrong at every word.
-                    kind = kinds[byte]
                     edges[count] = position
                     count += kind != inside
                     inside = kind
@@ -87,7 +89,7 @@ def find_edges(
 def mark_long_enough(
     text: Bytes, starts: Uint32s, ends: Uint32s, kinds: Bytes, min_length: Size, kept: OutBytes
 ) -> None:
-    """Mark the tokens that are words of `min_length` characters, or no words but SINGLEs."""
+    """Mark the tokens that have `min_length` characters, or are SINGLEs."""
     position: Size
     with cython.nogil:
         for token in range(len(starts)):
@@ -95,7 +97,7 @@ def mark_long_enough(
             for position in range(starts[token], ends[token]):
                 length += (text[position] & 0xC0) != 0x80
             first = _decode(address(text[starts[token]]))
-            kept[token] = length >= min_length or kinds[first.code] != _LETTER
+            kept[token] = length >= min_length or kinds[first.code] == _SINGLE
 
 
 def write_runs(
@@ -135,6 +137,98 @@ def write_runs(
                 new_text[position + size] = 32
                 position += size + 1
             new_offsets[document + 1] = count
+
+
+def write_affixes(
+    text: Bytes,
+    starts: Uint32s,
+    ends: Uint32s,
+    offsets: Integers,
+    new_text: OutBytes,
+    position: Size,
+    new_starts: OutUint32s,
+    new_ends: OutUint32s,
+    new_offsets: OutIntegers,
+) -> None:
+    """Write out each document's "START first", its tokens' prefixes, and its "last END".
+
+    They are put end to end in `new_text`, from `position` on.
+    """
+    count: Size = 0
+    token: Size
+    with cython.nogil:
+        for document in range(len(offsets) - 1):
+            for token in range(offsets[document], offsets[document + 1]):
+                spelling = address(text[starts[token]])
+                size: Size = ends[token] - starts[token]
+                prefix_size = _prefix_size(spelling, size)
+                if token == offsets[document]:
+                    new_starts[count] = position
+                    memcpy(address(new_text[position]), b"START ", 6)
+                    copy_span(spelling, size, address(new_text[position + 6]))
+                    new_ends[count] = position = position + 6 + size
+                    count += 1
+                if prefix_size > 0:
+                    new_starts[count] = position
+                    copy_span(spelling, prefix_size, address(new_text[position]))
+                    memcpy(address(new_text[position + prefix_size]), b"\xe2\x80\xa6", 3)  # …
+                    new_ends[count] = position = position + prefix_size + 3
+                    count += 1
+                if token == offsets[document + 1] - 1:
+                    new_starts[count] = position
+                    copy_span(spelling, size, address(new_text[position]))
+                    memcpy(address(new_text[position + size]), b" END", 4)
+                    new_ends[count] = position = position + size + 4
+                    count += 1
+            new_offsets[document + 1] = count
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _prefix_size(token: cython.pointer[cython.const[uint8_t]], size: Size) -> Size:
+    """The bytes of a token's first four characters, or 0 if it has fewer."""
+    taken: Size = 0
+    for _ in range(_PREFIX_LENGTH):
+        if taken >= size:
+            return 0
+        taken += _decode(token + taken).size
+    return taken
+
+
+def interleave(
+    first: Uint32s,
+    first_offsets: Integers,
+    second: Uint32s,
+    second_offsets: Integers,
+    both: OutUint32s,
+) -> None:
+    """For each document, its items of the first list and then those of the second."""
+    with cython.nogil:
+        for document in range(len(first_offsets) - 1):
+            for at in range(first_offsets[document], first_offsets[document + 1]):
+                both[second_offsets[document] + at] = first[at]
+            for at in range(second_offsets[document], second_offsets[document + 1]):
+                both[first_offsets[document + 1] + at] = second[at]
+
+
+def mark_runs(text: Bytes, starts: Uint32s, ends: Uint32s, kinds: Bytes, runs: OutBytes) -> None:
+    """Mark the spans that hold a space, or two tokens that touch. `kinds` may stop short."""
+    with cython.nogil:
+        for span in range(len(starts)):
+            position: Size = starts[span]
+            inside: cython.int = _OTHER
+            is_run: cython.bint = False
+            while position < ends[span] and not is_run:
+                character = _decode(address(text[position]))
+                kind: cython.int = kinds[character.code] if character.code < len(kinds) else _OTHER
+                if kind == _LETTER or kind == _SINGLE:  # noqa: SIM109
+                    is_run = inside == _SINGLE or (inside == _LETTER and kind == _SINGLE)
+                    inside = kind
+                is_run |= character.code == 32
+                position += character.size
+            runs[span] = is_run
 
 
 def pack(text: Bytes, starts: Uint32s, ends: Uint32s, target: OutBytes, bounds: OutUint32s) -> None:

@@ -1,7 +1,7 @@
 """The first step of each model with a structure: a sample of the rows, and what its columns are."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -18,7 +18,7 @@ from tallybayes.families.estimation.cuts import FINE_BINS, fine_cuts
 from tallybayes.families.structured.crossed import Crossed
 from tallybayes.families.structured.discriminants import Discriminants
 from tallybayes.families.structured.scaled import Scaled
-from tallybayes.families.structured.weighted_text import WeightedText
+from tallybayes.families.structured.weighted_text import WeightedText, options_of
 from tallybayes.families.text import Text
 from tallybayes.learners.sample import SPARSE_WIDTH, LevelSample
 from tallybayes.models.plan import Group, Plan
@@ -134,5 +134,5 @@ def _to_cut(group: Group, families: Any, table: Table) -> Names:
 def _as_given(family: Family[Any]) -> Family[Any]:
     """Without the weights that AutoBayes fitted."""
     if isinstance(family, WeightedText):
-        return Text(**{option.name: getattr(family, option.name) for option in fields(Text)})
+        return Text(**options_of(family))
     return family.family if isinstance(family, Scaled) else family

@@ -37,9 +37,9 @@ def with_tokenizers(model: Model, given: Any, path: object) -> Model:
 def _is_built_in(name: str, path: object) -> bool:
     from tallybayes.text.tokenizer import BUILT_IN, OWN  # A model without text never imports it.
 
-    if name != BUILT_IN and not name.startswith(OWN):
+    if name not in BUILT_IN.values() and not name.startswith(OWN):
         raise TallybayesError(
-            f"{path} was trained with {name:.100}, but this release has {BUILT_IN}. "
+            f"{path} was trained with {name:.100}, which this release lacks. "
             "Train it again, or use the release that wrote it."
         )
-    return name == BUILT_IN
+    return not name.startswith(OWN)

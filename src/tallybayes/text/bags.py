@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from tallybayes._record import Record, require, require_array
 from tallybayes._types import Floats, Integers
-from tallybayes.kernels.bags import drop_unknown, scale_to_unit_length, sum_groups
+from tallybayes.kernels.bags import drop_unknown, scale_to_unit_length, sum_groups, sum_sets
+from tallybayes.kernels.folds import sort_by_group
 from tallybayes.text.hashing import Numbers
-from tallybayes.text.spans import Offsets, offsets_of
+from tallybayes.text.spans import Bytes, Offsets, offsets_of
 
 # In place of amounts that are all 1.
 ONES: Floats = np.empty(0)
@@ -59,11 +60,20 @@ class Bags(Record, tag="bags"):
             totals[filled] = np.add.reduceat(values, self.offsets[:-1][filled])
         return totals
 
+    def totals_by_set(self, sets: Bytes, n_sets: int) -> Floats:
+        """[sets, bags]: the sum of the amounts of the features j with each value of `sets[j]`."""
+        totals = np.zeros((n_sets, len(self)))
+        sum_sets(self.offsets, self.numbers, self.amounts, sets, totals)
+        return totals
+
     def feature_totals(self, width: int) -> Floats:
         return np.bincount(self.numbers, self.amounts, width).astype(np.float64, copy=False)
 
     def holding(self, amounts: Floats) -> "Bags":
         return Bags(self.offsets, self.numbers, amounts)
+
+    def times(self, per_feature: Floats) -> "Bags":
+        return self.holding(self.amounts * per_feature.take(self.numbers))
 
     def at_unit_length(self, per_feature: Floats) -> "Bags":
         """With amounts in these proportions, whose squares sum to 1 in each bag, or are all 0."""
@@ -90,6 +100,20 @@ class Bags(Record, tag="bags"):
         entries = np.arange(offsets[-1]) + np.repeat(self.offsets[chosen] - offsets[:-1], sizes)
         amounts = self.amounts[entries] if len(self.amounts) else ONES
         return Bags(offsets, self.numbers[entries], amounts)
+
+    def of_features(self, chosen: Integers, width: int) -> "Bags":
+        """With only the chosen of `width` features, numbered by their places among those."""
+        new_numbers = np.full(width, len(chosen), np.uint32)
+        new_numbers[chosen] = np.arange(len(chosen))
+        renumbered = self.renumbered(new_numbers)
+        return renumbered.keep(renumbered.numbers < len(chosen))
+
+    def transposed(self, width: int) -> "Bags":
+        """A bag for each feature, of the bags that hold it, in their order."""
+        offsets = offsets_of(np.bincount(self.numbers, minlength=width))
+        order = np.empty(len(self.numbers), np.int64)
+        sort_by_group(self.numbers.astype(np.int64), offsets.copy(), order)
+        return Bags(offsets, self.owners().astype(np.uint32)[order], self.amounts[order])
 
     def known(self, width: int, once: bool) -> "Bags":
         """Documents without features numbered `width`; with `once`, without repeats too."""

@@ -9,6 +9,7 @@ from tallybayes._types import Floats
 from tallybayes.kernels.bags import add_weights, fill_weights, lay_out_weights
 from tallybayes.text.bags import Bags
 from tallybayes.text.hashing import Numbers
+from tallybayes.text.spans import Bytes
 
 Rows = NDArray[np.uint32]
 
@@ -18,7 +19,9 @@ _FULL_SHARE = 0.25
 
 @dataclass(frozen=True, eq=False)
 class WordScorer:
-    """score(x, c) = per_document[c] + sum over features j of x[j] (per_token[c] + w[j, c]).
+    """score(x, c) = per_document[c] + the sum over features j of
+
+        x[j] word_weights[j] (per_token[sets[j], c] + w[j, c])
 
     w is zero wherever class c never met feature j, which is nearly everywhere, so it is sparse:
     feature j has `weights[rows[j]:rows[j + 1]]`, for the `classes` in the same places.
@@ -27,8 +30,10 @@ class WordScorer:
     rows: Rows
     classes: Numbers
     weights: Floats
-    per_token: Floats
+    per_token: Floats  # [sets, classes]
     per_document: Floats
+    sets: Bytes | None = None  # Without it, there is one set.
+    word_weights: Floats | None = None  # Without it, each is 1.
 
     @staticmethod
     def of(
@@ -40,12 +45,20 @@ class WordScorer:
         classes, weights = np.zeros(size, np.uint32), np.zeros(size)
         entries = (by_class.offsets, by_class.numbers, by_class.amounts)
         fill_weights(*entries, rows, classes, weights)
-        per_document = np.zeros_like(per_token) if per_document is None else per_document
+        per_document = np.zeros(len(by_class)) if per_document is None else per_document
         return WordScorer(rows, classes, weights, per_token, per_document)
 
     def scores(self, bags: Bags, whole: NDArray[np.bool_]) -> Floats:
         """[bags, classes]. Only a bag that is a whole document gets `per_document`."""
-        scores = np.outer(bags.totals(), self.per_token) + np.outer(whole, self.per_document)
+        if self.word_weights is not None:
+            bags = bags.times(self.word_weights)
+        scores = np.outer(whole, self.per_document)
+        if self.sets is None:
+            totals = bags.totals()[None]
+        else:
+            totals = bags.totals_by_set(self.sets, len(self.per_token))
+        for amount, per_token in zip(totals, self.per_token, strict=True):
+            scores += np.outer(amount, per_token)
         table = (self.rows, self.classes, self.weights)
         add_weights(bags.offsets, bags.numbers, bags.amounts, *table, scores)
         return scores

@@ -10,18 +10,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallybayes._errors import TallybayesError
-from tallybayes.kernels.tokens import find_edges, mark_long_enough, write_runs
-from tallybayes.text.alphabet import character_kinds, normalise
-from tallybayes.text.spans import (
-    Offsets,
-    Spans,
-    new_buffer,
-    offsets_of,
+from tallybayes.kernels.tokens import (
+    find_edges,
+    interleave,
+    mark_long_enough,
+    mark_runs,
+    write_affixes,
+    write_runs,
 )
+from tallybayes.text.alphabet import character_kinds, normalise
+from tallybayes.text.spans import Offsets, Spans, new_buffer, offsets_of
 from tallybayes.text.vocabulary import Vocabulary
 
-# Raise the version with any change that gives some text other features.
-BUILT_IN = "the built-in tokenizer, version 1"
+# A change that gives some text other features needs a new version, beside the old ones.
+VERSIONS = (1, 2)
+BUILT_IN = {version: f"the built-in tokenizer, version {version}" for version in VERSIONS}
 OWN = "the user's tokenizer "
 
 _PIECE = 2**20  # characters
@@ -54,23 +57,42 @@ class Tokenizer:
     ['win', '优', '惠', '优惠', '券', '惠券']
     >>> Tokenizer(ngrams=2, stop_words=("a",)).features(["Win a prize"]).spans.strings()
     ['win', 'prize', 'win prize']
+
+    In version 2, a punctuation mark, symbol or emoji is a token too. It adds the first four
+    characters of each token, and the tokens at a document's edges. Normalised text has neither an
+    ellipsis nor capitals, so these are told from other features by their spelling.
+
+    >>> Tokenizer(version=2).features(["Prizes!"]).spans.strings()
+    ['prizes', '!', 'prizes!', 'START prizes', 'priz…', '! END']
     """
 
     ngrams: int = 1
     min_length: int = 1
     stop_words: tuple[str, ...] = ()
     split: Splitter | None = None
+    version: int = 1
 
     def features(self, texts: Sequence[str | None]) -> Documents:
         """A missing document has no features, like an empty one."""
         if self.split is not None:
             tokens, may_touch = _split_by_user(texts, self.split, self.min_length), False
         else:
-            tokens, may_touch = _split(texts, self.min_length)
+            tokens, may_touch = _split(texts, self.min_length, self.version > 1)
         tokens = self._without_stop_words(tokens)
-        if self.ngrams == 1 and not may_touch:
-            return tokens
-        return self._without_stop_words(_with_runs(tokens, self.ngrams, may_touch))
+        features = tokens
+        if self.ngrams > 1 or may_touch:
+            features = self._without_stop_words(_with_runs(tokens, self.ngrams, may_touch))
+        return _with_affixes(features, tokens) if self.version > 1 else features
+
+    def are_runs(self, features: Spans) -> NDArray[np.bool_]:
+        """Which features are several tokens. A user's token that holds a space passes for such."""
+        if self.split is None:
+            kinds = character_kinds(_is_ascii(features), self.version > 1)
+        else:
+            kinds = np.zeros(0, np.uint8)  # Its tokens never touch.
+        runs = np.empty(len(features), np.bool_)
+        mark_runs(features.text, features.starts, features.ends, kinds, runs)
+        return runs
 
     def pieces(self, texts: Sequence[str | None]) -> Iterator[slice]:
         """Runs of documents that are short enough for their features to stay in the cache."""
@@ -85,7 +107,7 @@ class Tokenizer:
     def name(self) -> str:
         """What a model records, since tallies by different tokenizers do not add up."""
         if self.split is None:
-            return BUILT_IN
+            return BUILT_IN[self.version]
         return OWN + getattr(self.split, "__name__", type(self.split).__name__)
 
     def _without_stop_words(self, documents: Documents) -> Documents:
@@ -100,26 +122,34 @@ class Tokenizer:
             words = [normalise(word) for word in words]
             # No token is spelt "don't", so it stops "don" and "t".
             elided = [word for word in words if "'" in word or "’" in word]
-            words += _split(elided, 1)[0].spans.strings()
+            words += _split(elided, 1, with_symbols=False)[0].spans.strings()
         return Vocabulary.of(Spans.of(words))[0]
 
 
-def _split(texts: Sequence[str | None], min_length: int) -> tuple[Documents, bool]:
+def _split(
+    texts: Sequence[str | None], min_length: int, with_symbols: bool
+) -> tuple[Documents, bool]:
     """The tokens, and whether any of them can touch."""
     present = [text or "" for text in texts]
     documents = Spans.of([text if text.isascii() else normalise(text) for text in present])
     text = documents.text
-    kinds = character_kinds(bool(text.max() < 128))
-    edges = np.empty(len(text) + len(texts), np.uint32)
+    is_ascii = _is_ascii(documents)
+    kinds = character_kinds(is_ascii, with_symbols)
+    edges = np.empty((1 + with_symbols) * len(text) + len(texts), np.uint32)
     offsets = np.zeros(len(texts) + 1, np.int64)
     may_touch = find_edges(text, documents.ends, kinds, edges, offsets)
     starts, ends = edges[: 2 * offsets[-1]].reshape(-1, 2).T.copy()
     tokens = Documents(Spans(text, starts, ends), offsets)
     if min_length > 1:
         kept = np.empty(len(starts), np.bool_)
-        mark_long_enough(text, starts, ends, kinds, min_length, kept)
+        spared = character_kinds(is_ascii, False)  # A symbol is as short as it looks.
+        mark_long_enough(text, starts, ends, spared, min_length, kept)
         tokens = tokens.keep(kept)
     return tokens, may_touch
+
+
+def _is_ascii(spans: Spans) -> bool:
+    return bool(spans.text.max() < 128)
 
 
 def _split_by_user(texts: Sequence[str | None], split: Splitter, min_length: int) -> Documents:
@@ -147,3 +177,22 @@ def _with_runs(tokens: Documents, ngrams: int, may_touch: bool) -> Documents:
     new = (text, starts, ends, offsets)
     write_runs(old.text, old.starts, old.ends, tokens.offsets, ngrams, may_touch, *new)
     return Documents(Spans(text, starts[: offsets[-1]], ends[: offsets[-1]]), offsets)
+
+
+def _with_affixes(features: Documents, tokens: Documents) -> Documents:
+    """Each document's features, and then its edges and the prefixes of its tokens."""
+    old, spans = tokens.spans, features.spans
+    n_documents, used = len(tokens.offsets) - 1, len(spans.text)
+    # A prefix is under twice its token's size, and one token can be at both edges.
+    room = 4 * int((old.ends - old.starts).sum()) + len("START  END") * n_documents
+    text = new_buffer(used + room)
+    text[:used] = spans.text
+    added_starts, added_ends = np.empty((2, len(old) + 2 * n_documents), np.uint32)
+    offsets = np.zeros_like(tokens.offsets)
+    added = (added_starts, added_ends, offsets)
+    write_affixes(old.text, old.starts, old.ends, tokens.offsets, text, used, *added)
+
+    starts, ends = np.empty((2, len(spans) + offsets[-1]), np.uint32)
+    interleave(spans.starts, features.offsets, added_starts, offsets, starts)
+    interleave(spans.ends, features.offsets, added_ends, offsets, ends)
+    return Documents(Spans(text, starts, ends), features.offsets + offsets)

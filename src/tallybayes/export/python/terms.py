@@ -137,10 +137,12 @@ def _words(term: Words, model: Portable) -> Call:
         "ngrams": term.tokenizer.ngrams,
         "min_length": term.tokenizer.min_length,
         "stop_words": set(term.tokenizer.stopped.spans.strings()),
+        "version": term.tokenizer.version,
         "alphabet": {
             "invisible": alphabet.INVISIBLE.pattern,
             "stretch": alphabet.STRETCH.pattern,
             "without_spaces": alphabet.WITHOUT_SPACES,
+            "emoji": alphabet.EMOJI,
         },
     }
     # In the order of training, the words would spell out the documents that brought them.
@@ -166,6 +168,8 @@ def _word_weights(table: WordScorer, order: Any) -> dict[str, Any]:
         "starts": kept.offsets,
         "labels": kept.numbers,
         "weights": kept.amounts,
-        "per_token": table.per_token,
+        "word_weights": None if table.word_weights is None else table.word_weights[order],
+        "sets": None if table.sets is None else table.sets[order],
+        "per_token": list(table.per_token),
         "constant": table.per_document,
     }

@@ -59,23 +59,32 @@ def linear_term(
 
 
 def word_table(model: EventModel, tally: WordCounts, log: Log) -> WordScorer:
-    """Only a word that a class has met has a weight there: what its count adds to a count of 0."""
     bags, width = tally.counts, len(tally.vocabulary)
     met = Counts(bags.amounts, tally.totals()[bags.numbers], bags.spread(tally.documents))
-    not_met = met._replace(own=0.0)
-    weights = model.slope(met, log) - model.slope(not_met, log)
-
-    in_class, unused = bags.totals(), Counts(0.0, 0.0, tally.documents)
-
-    def per_token(in_class: Floats | float) -> Floats:
-        in_all = bags.amounts.sum()
-        return model.slope(unused, log) + model.normaliser(in_class, in_all, max(width, 1), log)
-
-    # Relative evidence is taken against that of an empty class. That changes no probability, and
-    # removes the part of a weight that depends on the word alone.
-    constant = per_token(in_class) - (per_token(0.0) if model.is_relative else 0)
+    slopes, per_token = word_slopes(model, met, bags.totals(), width, log, tally.documents)
     per_document = None
     if model.intercept:
-        changes = model.intercept(met, log) - model.intercept(not_met, log)
+        changes = model.intercept(met, log) - model.intercept(met._replace(own=0.0), log)
+        unused = Counts(0.0, 0.0, tally.documents)
         per_document = bags.totals(changes) + width * model.intercept(unused, log)
-    return WordScorer.of(bags.holding(weights), width, constant, per_document)
+    return WordScorer.of(bags.holding(slopes), width, per_token[None], per_document)
+
+
+def word_slopes(
+    model: EventModel,
+    met: Counts,
+    in_class: Floats,
+    width: int,
+    log: Log,
+    documents: Floats | None = None,
+) -> tuple[Floats, Floats]:
+    """What each count in `met` adds to a count of 0; and by class, the slope at a count of 0."""
+    slopes = model.slope(met, log) - model.slope(met._replace(own=0.0), log)
+
+    def per_token(own: Floats | float) -> Floats:
+        normaliser = model.normaliser(own, in_class.sum(), max(width, 1), log)
+        return model.slope(Counts(0.0, 0.0, documents), log) + normaliser
+
+    # Relative evidence is taken against that of an empty class. That changes no probability, and
+    # removes the part of a slope that depends on the word alone.
+    return slopes, per_token(in_class) - (per_token(0.0) if model.is_relative else 0)

@@ -64,6 +64,19 @@ def smoothed_log(alpha: float | Floats) -> Log:
     return log
 
 
+def mixed_log(alphas: Floats, weights: Floats) -> Log:
+    """The weighted sum over several alphas, all above 0."""
+
+    def log(count: Any, k: float) -> Floats:
+        mixed = np.zeros(np.shape(count))
+        for alpha, weight in zip(alphas, weights, strict=True):
+            if weight > 0:
+                mixed += weight * np.log(count + k * alpha)
+        return mixed
+
+    return log
+
+
 def power_of_alpha(alpha: float | Floats) -> Log:
     """How many times ln(alpha) is in ln(count + k alpha), where alpha goes to 0."""
     return lambda count, k: np.where(count + k * alpha > 0, 0.0, 1.0)

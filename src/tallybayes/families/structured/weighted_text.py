@@ -1,74 +1,126 @@
-"""The text family of AutoBayes: complement naive Bayes on idf-weighted words and word pairs."""
+"""The text family of AutoBayes: a mixture of naive Bayes models, and a weight for each word."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
 
 import numpy as np
 
 from tallybayes._record import require, require_array
 from tallybayes._types import Floats, Names
 from tallybayes.columns import Labels, Table
-from tallybayes.families.estimation.counts import word_table
-from tallybayes.families.estimation.events import COMPLEMENT
-from tallybayes.families.text import Text, texts_to_learn, tokenizer_of
+from tallybayes.families.estimation.counts import word_slopes
+from tallybayes.families.estimation.events import COMPLEMENT, MULTINOMIAL, Counts, mixed_log
+from tallybayes.families.text import Text, texts_to_learn
 from tallybayes.scorecard.term import Term
 from tallybayes.scorecard.words import Words
 from tallybayes.tallies.words import WordCounts
 from tallybayes.text.reading import Reading
+from tallybayes.text.scorer import WordScorer
+from tallybayes.text.spans import Bytes, Spans
+from tallybayes.text.tokenizer import VERSIONS, Tokenizer
 from tallybayes.text.vocabulary import Vocabulary
+
+ALPHAS = np.array([0.005, 0.07, 1.0, 14.0])
+EVENT_MODELS = (MULTINOMIAL, COMPLEMENT)
+N_SETS = 2
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class WeightedText(Text, tag="weighted_text"):
-    """A document is its distinct words, each with its idf, scaled to unit length.
+    """A document x is its distinct words, each with its idf, scaled to unit length.
 
-    Its evidence is the sum over k of `weights[k]` times the complement model's at `alphas[k]`.
-    Heavy smoothing suits common words and light smoothing rare ones, so a mixture beats either.
+    The words fall into two sets: single tokens, and runs of them. Let V be the size of word j's
+    set, N(c, j) the sum of x[j] over class c, and N(c) that sum over the set; and let M be the same
+    sums over the other classes. The word adds x[j] times its own weight times a mixture of
+
+        multinomial: ln(N(c, j) + alpha) - ln(N(c) + alpha V)
+        complement:  ln(M(c) + alpha V) - ln(M(c, j) + alpha)
+
+    Heavy smoothing suits common words and light smoothing rare ones, so several alphas are mixed.
     """
 
     name = "weighted text"
 
+    tokenizer_version: int
     repeated: Vocabulary  # the words that were in more than one document
     idf: Floats  # theirs, and last that of a word seen once, which any other word gets
+    word_weights: Floats  # likewise
     alphas: Floats
-    weights: Floats
+    weights: Floats  # of the mixture: [sets, event models, alphas]. One set would hold all words.
+
+    @classmethod
+    def unfitted(cls, text: Text) -> Self:
+        """With the user's options, and all weights alike."""
+        options = {**options_of(text), "ngrams": max(2, text.ngrams), "event_model": "presence"}
+        n_terms = len(EVENT_MODELS) * len(ALPHAS)
+        return cls(
+            **options,
+            tokenizer_version=VERSIONS[-1],
+            repeated=Vocabulary.of(Spans.of([]))[0],
+            idf=np.ones(1),
+            word_weights=np.ones(1),
+            alphas=ALPHAS,
+            weights=np.full((N_SETS, len(EVENT_MODELS), len(ALPHAS)), 1 / n_terms),
+        )
+
+    def make_tokenizer(self) -> Tokenizer:
+        return replace(super().make_tokenizer(), version=self.tokenizer_version)
 
     def tally(self, block: Table, columns: Names, labels: Labels) -> WordCounts:
-        texts = texts_to_learn(block, columns, labels)
-        tokenizer = tokenizer_of(self)
-        reading = self.weighed(Reading.of(tokenizer, texts, once=True))
+        tokenizer = self.make_tokenizer()
+        reading = Reading.of(tokenizer, texts_to_learn(block, columns, labels), once=True)
+        idf = self.idf.take(self.repeated.find(reading.vocabulary.spans))
+        reading = replace(reading, bags=reading.bags.at_unit_length(idf))
         return WordCounts.of(reading, labels, tokenizer.name, once=True)
 
     def estimate(self, tally: WordCounts, columns: Names, alpha: float) -> list[Term]:
-        def mixed_log(count: Floats, k: float) -> Floats:
-            mixed = np.zeros(np.shape(count))
-            for own_alpha, weight in zip(self.alphas, self.weights, strict=True):
-                if weight:
-                    mixed += weight * np.log(count + k * own_alpha)
-            return mixed
-
         tally = tally.commonest(self.max_words)
+        places = self.repeated.find(tally.vocabulary.spans)
         words = Words(
             columns=columns,
-            tokenizer=tokenizer_of(self),
+            tokenizer=self.make_tokenizer(),
             vocabulary=tally.vocabulary,
             once=True,
-            idf=self.idf_of(tally.vocabulary),
-            table=word_table(COMPLEMENT, tally, mixed_log),
+            idf=self.idf.take(places),
+            table=replace(self._mixture(tally), word_weights=self.word_weights.take(places)),
             counts=tally.counts,
         )
         return [words]
 
     def check(self, tally: WordCounts, n_columns: int) -> None:
         require(isinstance(tally, WordCounts) and tally.once is True, "a tally of text")
+        require(self.tokenizer_version in VERSIONS, "the version of the tokenizer")
         require(type(self.repeated) is Vocabulary, "weighted text")
         self.repeated.check()
         require_array(self.idf, (len(self.repeated) + 1,))
+        require_array(self.word_weights, self.idf.shape)
         require_array(self.alphas, (len(self.alphas),))
-        require_array(self.weights, self.alphas.shape)
         require(self.alphas.all(), "the smoothing of text")
+        require(len(self.weights) in (1, N_SETS), "weighted text")
+        require_array(self.weights, (len(self.weights), len(EVENT_MODELS), len(self.alphas)))
 
-    def weighed(self, reading: Reading) -> Reading:
-        return replace(reading, bags=reading.bags.at_unit_length(self.idf_of(reading.vocabulary)))
+    def sets_of(self, words: Vocabulary) -> Bytes:
+        if len(self.weights) == 1:
+            return np.zeros(len(words), np.uint8)
+        return self.make_tokenizer().are_runs(words.spans).view(np.uint8)
 
-    def idf_of(self, words: Vocabulary) -> Floats:
-        return self.idf.take(self.repeated.find(words.spans))
+    def _mixture(self, tally: WordCounts) -> WordScorer:
+        bags, totals, sets = tally.counts, tally.totals(), self.sets_of(tally.vocabulary)
+        slopes = np.zeros(len(bags.numbers))
+        per_token = np.zeros((len(self.weights), len(bags)))
+        for own, set_weights in enumerate(self.weights):
+            is_member = sets == own
+            inside = is_member[bags.numbers]
+            part = bags.keep(inside)
+            met = Counts(part.amounts, totals[part.numbers], rows=None)
+            for model, weights in zip(EVENT_MODELS, set_weights, strict=True):
+                log = mixed_log(self.alphas, weights)
+                of_words, constant = word_slopes(model, met, part.totals(), is_member.sum(), log)
+                slopes[inside] += of_words
+                per_token[own] += constant
+        return replace(WordScorer.of(bags.holding(slopes), len(sets), per_token), sets=sets)
+
+
+def options_of(text: Text) -> dict[str, Any]:
+    """What a user can give, without any fitted structure."""
+    return {option.name: getattr(text, option.name) for option in fields(Text)}

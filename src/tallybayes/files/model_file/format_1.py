@@ -60,8 +60,21 @@ def _moments(record: Tree) -> Tree:
     return record
 
 
+def _weighted_text(record: Tree) -> Tree:
+    """It mixed the complement model alone, over one set of words that all weighed 1."""
+    fields = record["fields"]
+    complement = fields["weights"]
+    fields["weights"] = np.array([[np.zeros_like(complement), complement]])
+    fields["word_weights"] = np.ones_like(fields["idf"])
+    fields["tokenizer_version"] = 1
+    return record
+
+
 # By tag, what turns a record of format 1 into today's. The records inside it are already upgraded.
-_UPGRADES: dict[str, Callable[[Tree], Tree]] = {"moments": _moments}
+_UPGRADES: dict[str, Callable[[Tree], Tree]] = {
+    "moments": _moments,
+    "weighted_text": _weighted_text,
+}
 
 
 def upgraded(node: Any) -> Any:

@@ -2,14 +2,12 @@
 
 from collections.abc import Container
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from tallybayes._types import Array, Floats, Integers, Name
+from tallybayes._types import Floats, Name
 from tallybayes.engine import Source
-from tallybayes.families.base import Family
 from tallybayes.families.date import Date
 from tallybayes.families.structured.weighted_tables import WeightedTables
 from tallybayes.families.text import Text
@@ -27,28 +25,8 @@ from tallybayes.models.model import Model
 from tallybayes.models.plan import Group, Plan
 from tallybayes.schema.axes import Axes
 from tallybayes.tallies.grid import as_tables
-from tallybayes.text.held_out import ALPHAS
 
 _EVIDENCE_BYTES = 192 * 2**20
-
-
-class _TextTerms(GroupTerms):
-    n_terms = len(ALPHAS)
-
-    @cached_property
-    def _text(self) -> TextTerms:
-        family, holdout = self.group.family, self.holdout
-        assert isinstance(family, Text)
-        name = self.group.columns[0]
-        return TextTerms.of(
-            family, name, self.source, holdout.sample, holdout.n_jobs, unit=holdout.unit
-        )
-
-    def left_out_evidence(self, rows: Integers) -> Array:
-        return self._text.evidence[:, rows]
-
-    def weighted(self, weights: Floats, biases: Floats) -> Family[Any]:
-        return self._text.family(weights)
 
 
 @dataclass(frozen=True)
@@ -93,7 +71,7 @@ class _Fit(NamedTuple):
 
 
 def _terms_of(group: Group, holdout: Holdout, source: Source) -> GroupTerms:
-    kind = _TextTerms if isinstance(group.family, Text) else ScaledTerms
+    kind = TextTerms if isinstance(group.family, Text) else ScaledTerms
     return kind(group, holdout, source)
 
 

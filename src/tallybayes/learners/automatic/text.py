@@ -1,161 +1,139 @@
-"""The structure of a text column in AutoBayes: its idf, and the evidence to weigh it by."""
+"""The structure of a text column in AutoBayes: an idf, a mixture of terms, and the words' weights.
 
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Self
+All are fitted to the column alone, which then offers AutoBayes a single term. That term's evidence
+is without the words' weights: they have seen every row's label, and would flatter it.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from tallybayes._types import Float32s, Floats, Integers, Name
-from tallybayes.columns import Batch, Index, Labels, Table, compact
-from tallybayes.engine import Source, add_up, blocks, in_threads
+from tallybayes._types import Array, Floats, Integers
+from tallybayes.columns import Index
+from tallybayes.engine import add_up, blocks, in_threads
 from tallybayes.families.structured.weighted_text import WeightedText
-from tallybayes.families.text import Text, tokenizer_of
+from tallybayes.families.text import Text
+from tallybayes.learners.automatic.holdout import Holdout, labels_at
+from tallybayes.learners.automatic.left_out_text import LeftOutText
+from tallybayes.learners.automatic.terms import GroupTerms
+from tallybayes.learners.automatic.weighting import Weighting
 from tallybayes.models.ledger import Ledger
 from tallybayes.models.plan import Group, Plan
 from tallybayes.tallies.words import WordCounts
-from tallybayes.text.bags import Bags
-from tallybayes.text.held_out import ALPHAS, HeldOut
 from tallybayes.text.reading import Reading
-from tallybayes.text.vocabulary import Vocabulary
+from tallybayes.text.tokenizer import Tokenizer
 
-_ALL = slice(None)
-_ROUNDING = 1e-9
+_MIXING_CELLS = 100_000  # rows times classes: enough to fit the weights of the mixture
+_LEAST_MIXING_ROWS = 200
 _READ_BYTES = 6 * 2**20
-_SCORED_CELLS = 2**16
+_ROUNDING = 1e-9
 
 
-@dataclass(frozen=True)
-class TextTerms:
-    """Rows of the sample, scored against the tally of all rows, each without its own counts."""
+class _Sample(NamedTuple):
+    """The column in the rows of the holdout."""
 
-    unweighted: WeightedText
-    ledger: Ledger  # of this column alone. The weights do not change its tally.
-    evidence: Float32s  # [alphas, chosen rows of the sample, classes of the sample]
+    reading: Reading  # with each document's idf at unit length
+    frequencies: Floats  # for each word of the reading, the documents that hold it
+    idf: Floats  # likewise, and last that of a word seen once
+    copies: float
 
-    @classmethod
-    def of(
-        cls,
-        text: Text,
-        name: Name,
-        source: Source,
-        sample: Batch,
-        n_jobs: int | None,
-        rows: slice | Integers = _ALL,
-        unit: float = 1.0,
-    ) -> Self:
-        """`unit` is the sample weight that counts as one document."""
-        options = (max(2, text.ngrams), text.min_length, text.stop_words, text.max_words)
-        text = Text(*options, text.tokenizer, event_model="presence")
-        column = _Column(name, source, sample, _read(text, sample.table, name, n_jobs), n_jobs)
-        family, frequencies = _with_idf(text, _words_of(column.ledger(text)), unit)
-        ledger, labels = column.ledger(family), sample.labels()
-        in_ledger = Index(ledger.classes).find(labels.classes)
+    @property
+    def is_repeated(self) -> Array:
+        return self.frequencies > 1 + _ROUNDING
 
-        # Whole weights stand for copies, of which one is left out. Otherwise the whole row is.
-        left_out = labels.weights if (labels.weights % 1).any() else np.ones(len(labels.weights))
-        chosen = Labels(in_ledger[labels.codes[rows]], ledger.classes, left_out[rows] / unit)
-        tally = _words_of(ledger).commonest(family.max_words)
-        bags = column.bags(rows, tally.vocabulary)
-        evidence = _evidence(family, frequencies, tally, unit, bags, chosen, n_jobs)
-        return cls(family, ledger, evidence.take(in_ledger, axis=2))
-
-    def family(self, weights: Floats) -> WeightedText:
-        return replace(self.unweighted, weights=np.array(weights, np.float64))
+    def structure(self, family: WeightedText, kept: Array, word_weights: Floats) -> WeightedText:
+        """The family with the idf of the words that a mask marks, and these weights for them."""
+        return replace(
+            family,
+            repeated=self.reading.vocabulary.take(kept),
+            idf=self.idf[np.append(kept, True)],
+            word_weights=np.append(word_weights[kept], 1),
+        )
 
 
-@dataclass(frozen=True)
-class _Column:
-    """Reading is most of the work, so a sample that holds every row is read only once."""
+class TextTerms(GroupTerms):
+    n_terms = 1
+    _fitted: WeightedText | None = None
 
-    name: Name
-    source: Source
-    sample: Batch
-    reading: Reading  # of the sample
-    n_jobs: int | None
+    def left_out_evidence(self, rows: Integers) -> Floats:
+        family, sample = self._with_idf()
+        tally = self._tally(family, sample.reading).commonest(family.max_words)
+        left_out = LeftOutText.of(
+            family, sample.reading, sample.frequencies, tally, self.holdout, sample.copies
+        )
 
-    @cached_property
-    def is_whole(self) -> bool:
-        return self.source.total(_rows_with_weight) == self.sample.table.n_rows
+        mixing, log_prior = _fit_mixture(left_out, self.holdout)
+        word_weights, evidence = left_out.learn_word_weights(mixing, log_prior, rows)
+        kept = sample.is_repeated | (word_weights != 1)
+        self._fitted = sample.structure(replace(family, weights=mixing), kept, word_weights)
+        return evidence[None]
 
-    def ledger(self, family: Text) -> Ledger:
-        plan = Plan(self.sample.table.names, (Group(family, compact([self.name])),))
-        if not self.is_whole:
-            return Ledger.of(plan, self.source, self.n_jobs)
-        labels = self.sample.labels()
-        reading = family.weighed(self.reading) if isinstance(family, WeightedText) else self.reading
-        tally = WordCounts.of(reading, labels, tokenizer_of(family).name, once=True)
-        return Ledger(plan, labels.classes, labels.class_weight(), (tally,))
+    def weighted(self, weights: Floats, biases: Floats) -> WeightedText:
+        family = self._fitted or self._with_idf()[0]
+        return replace(family, weights=weights[0] * family.weights)
 
-    def bags(self, rows: slice | Integers, vocabulary: Vocabulary) -> Bags:
-        """Rows of the sample, by the numbers of another vocabulary."""
-        bags = self.reading.bags
-        bags = bags.rows(rows) if isinstance(rows, slice) else bags.take(rows)
-        if vocabulary is self.reading.vocabulary:
-            return bags
-        numbers = vocabulary.find(self.reading.vocabulary.spans)
-        return bags.renumbered(numbers).known(len(vocabulary), once=False)
+    def _with_idf(self) -> tuple[WeightedText, _Sample]:
+        """The family before any weight is fitted, and the sample that gave it its idf."""
+        assert isinstance(self.group.family, Text)
+        family = WeightedText.unfitted(self.group.family)
+        reading = self._read(family.make_tokenizer())
+        copies = _copies_in_groups(reading, self.holdout)
+        family = replace(family, alphas=family.alphas * self.holdout.unit * copies)
+        bags, row_weights = reading.bags, self.holdout.labels.weights
+        frequencies = bags.holding(bags.spread(row_weights)).feature_totals(len(reading.vocabulary))
+        n_documents = max(float(row_weights @ reading.present), 1)
+        idf = np.log((1 + n_documents) / (1 + np.append(frequencies, 1).clip(1))) + 1
+        sample = _Sample(replace(reading, bags=bags.at_unit_length(idf)), frequencies, idf, copies)
+        return sample.structure(family, sample.is_repeated, np.ones(len(frequencies))), sample
 
+    def _read(self, tokenizer: Tokenizer) -> Reading:
+        table, columns = self.holdout.sample.table, self.group.columns
+        texts = table.column(columns[0]).strings()
 
-def _read(text: Text, table: Table, name: Name, n_jobs: int | None) -> Reading:
-    texts, tokenizer = table.column(name).strings(), tokenizer_of(text)
-    parts = blocks(len(texts), table.row_bytes([name]), _READ_BYTES)
-    return add_up(in_threads(lambda rows: Reading.of(tokenizer, texts[rows], True), parts, n_jobs))
+        def read(rows: slice) -> Reading:
+            return Reading.of(tokenizer, texts[rows], once=True)
 
+        parts = blocks(len(texts), table.row_bytes(columns), _READ_BYTES)
+        return add_up(in_threads(read, parts, self.holdout.n_jobs))
 
-def _rows_with_weight(_: int, batch: Batch) -> int:
-    return batch.table.n_rows if batch.weights is None else int(np.count_nonzero(batch.weights))
+    def _tally(self, family: WeightedText, reading: Reading) -> WordCounts:
+        """What the sample is scored against: all rows, since the weights must suit their counts.
 
-
-def _words_of(ledger: Ledger) -> WordCounts:
-    (tally,) = ledger.tallies
-    assert isinstance(tally, WordCounts)
-    return tally
-
-
-def _with_idf(text: Text, presence: WordCounts, unit: float) -> tuple[WeightedText, Floats]:
-    """The family, and the documents that hold each word for which it has an idf."""
-    frequencies = presence.totals() / unit
-    repeated = frequencies > 1 + _ROUNDING
-    frequencies = np.append(frequencies[repeated], 1)
-    family = WeightedText(
-        **{**vars(text), "event_model": "complement"},
-        repeated=presence.vocabulary.take(repeated),
-        idf=_idf(presence.documents.sum() / unit, frequencies),
-        alphas=ALPHAS * unit,
-        weights=np.ones(len(ALPHAS)),
-    )
-    return family, frequencies
+        With groups it is the sample alone, for a sibling outside it could not be left out.
+        """
+        sample = self.holdout.sample
+        labels = sample.labels()
+        if self.holdout.is_grouped or self.source.n_rows <= self.holdout.n_rows:
+            return WordCounts.of(reading, labels, family.make_tokenizer().name, once=True)
+        plan = Plan(sample.table.names, (Group(family, self.group.columns),))
+        ledger = Ledger.of(plan, self.source, self.holdout.n_jobs)
+        (tally,) = ledger.tallies
+        assert isinstance(tally, WordCounts)
+        return tally.select_classes(Index(ledger.classes).find(labels.classes))
 
 
-def _idf(documents: Floats | float, frequencies: Floats) -> Floats:
-    return np.log((1 + np.maximum(documents, frequencies)) / (1 + frequencies)) + 1
+def _copies_in_groups(reading: Reading, holdout: Holdout) -> float:
+    """How often a group uses each of its words. That many of its rows count as one."""
+    if holdout.groups is None or len(reading.bags.numbers) == 0:
+        return 1.0
+    n_groups, width = holdout.groups.max() + 1, len(reading.vocabulary)
+    by_group = reading.bags.summed(holdout.groups, holdout.labels.weights, n_groups, width)
+    return float(by_group.amounts.mean())
 
 
-def _evidence(
-    family: WeightedText,
-    frequencies: Floats,
-    tally: WordCounts,
-    unit: float,
-    documents: Bags,
-    left_out: Labels,
-    n_jobs: int | None,
-) -> Float32s:
-    """A row is scored as a new one would be: words that only it holds are unknown."""
-    held_out = HeldOut(tally.counts.holding(tally.counts.amounts / unit), len(tally.vocabulary))
-    places = family.repeated.find(tally.vocabulary.spans)
-    idf, frequencies = family.idf.take(places), frequencies.take(places)
+def _fit_mixture(left_out: LeftOutText, holdout: Holdout) -> tuple[Floats, Floats]:
+    """The weights, as [sets, event models, alphas], and each class's log prior with its bias."""
+    class_weight = holdout.labels.class_weight()
+    n_classes = len(class_weight)
+    rows = holdout.at_most(max(_MIXING_CELLS // n_classes, _LEAST_MIXING_ROWS))
+    terms = left_out.terms(rows)
+    n_models = 1 if n_classes == 2 else 2  # With two classes, the event models coincide.
+    distinct = terms[:, :n_models].reshape(-1, len(rows), n_classes)
 
-    def score(rows: slice) -> Float32s:
-        bags = documents.rows(rows).at_unit_length(idf)
-        weight = bags.spread(left_out.weights[rows])
-        learnt = bags.holding(bags.amounts * weight)
-        elsewhere = np.maximum(frequencies.take(bags.numbers) - weight, 0)
-        asked = _idf(tally.documents.sum() / unit - weight, elsewhere)
-        asked *= held_out.totals.take(bags.numbers) > learnt.amounts * (1 + _ROUNDING)
-        asked /= bags.spread(np.sqrt(bags.totals(asked * asked)).clip(1))
-        return held_out.scores(learnt, asked, left_out.codes[rows])
-
-    row_cells = len(documents.numbers) / len(documents) + len(left_out.classes)
-    parts = blocks(len(documents), row_cells, _SCORED_CELLS)
-    return np.concatenate(list(in_threads(score, parts, n_jobs)), axis=1)
+    weighting = Weighting(class_weight, labels_at(holdout.labels, rows), len(distinct))
+    weighting.add_scores(distinct)
+    weighting.fit()
+    mixing = np.zeros(terms.shape[:3])
+    mixing[:, :n_models] = weighting.weights.reshape(len(mixing), n_models, -1)
+    return mixing, np.log(class_weight) + weighting.biases

@@ -38,34 +38,58 @@ def words(
 
 
 def weighed(
-    amounts: "Any", starts: "Any", labels: "Any", weights: "Any", per_token: "Any", constant: "Any"
+    amounts: "Any",
+    starts: "Any",
+    labels: "Any",
+    weights: "Any",
+    word_weights: "Any",
+    sets: "Any",
+    per_token: "Any",
+    constant: "Any",
 ) -> "list[float]":
     scores = list(constant)
-    add(scores, per_token, sum(amounts.values()))
+    set_totals = [0.0] * len(per_token)
     for number, amount in amounts.items():
+        if word_weights:
+            amount *= word_weights[number]
+        set_totals[sets[number] if sets else 0] += amount
         for at in range(starts[number], starts[number + 1]):
             scores[labels[at]] += amount * weights[at]
+    for own, total in enumerate(set_totals):
+        add(scores, per_token[own], total)
     return scores
 
 
 def features_of(
-    text: str, ngrams: int, min_length: int, stop_words: "set[str]", alphabet: "Any"
+    text: str, ngrams: int, min_length: int, stop_words: "set[str]", version: int, alphabet: "Any"
 ) -> "list[str]":
-    """The tokens, and their runs. Two tokens that touch are a run even when `ngrams` is 1."""
+    """The tokens, and their runs. Two tokens that touch are a run even when `ngrams` is 1.
+
+    Version 2 takes symbols for tokens too, and adds affixes.
+    """
     text = normalised(text, alphabet["invisible"], alphabet["stretch"])
-    kinds = "".join(kind_of(letter, alphabet["without_spaces"]) for letter in text)
+    kinds = "".join(kind_of(each, alphabet["without_spaces"], alphabet["emoji"]) for each in text)
+    tokens: list[str] = []
     features: list[str] = []
     runs: list[str] = []  # those that end with the latest token, from the shortest up
     latest_end = -1
-    for match in re.finditer("w[wm]*|sm*", kinds):
+    for match in re.finditer("w[wm]*|sm*" if version == 1 else "w[wm]*|[sp]m*", kinds):
         token = text[match.start() : match.end()]
-        if token in stop_words or (len(token) < min_length and match[0][0] == "w"):
+        if token in stop_words or (len(token) < min_length and match[0][0] != "s"):
             continue
         touches, latest_end = match.start() == latest_end, match.end()
         before = runs[: max(ngrams - 1, touches)]
         runs = [token, *(run + ("" if touches else " ") + token for run in before)]
+        tokens.append(token)
         features += runs
-    return [feature for feature in features if feature not in stop_words]
+    features = [feature for feature in features if feature not in stop_words]
+    return features if version == 1 else features + affixes_of(tokens)
+
+
+def affixes_of(tokens: "list[str]") -> "list[str]":
+    """The first four characters of each token, and the tokens at the document's edges."""
+    prefixes = [token[:4] + "\N{HORIZONTAL ELLIPSIS}" for token in tokens if len(token) >= 4]
+    return [f"START {tokens[0]}", *prefixes, f"{tokens[-1]} END"] if tokens else []
 
 
 def normalised(text: str, invisible: str, stretch: str) -> str:
@@ -75,8 +99,11 @@ def normalised(text: str, invisible: str, stretch: str) -> str:
     return "".join(unicodedata.normalize("NFC", each) for each in folded)
 
 
-def kind_of(letter: str, without_spaces: "Any") -> str:
-    """Part of a word; a token by itself, in a script without spaces; a mark; or none of these."""
+def kind_of(letter: str, without_spaces: "Any", emoji: "Any") -> str:
+    """w: part of a word; s: of a script without spaces; m: a mark; p: punctuation or a symbol."""
     if letter.isalnum() or letter == "_":
         return "s" if any(low <= ord(letter) <= high for low, high in without_spaces) else "w"
-    return "m" if unicodedata.category(letter).startswith("M") else " "
+    category = unicodedata.category(letter)[0]
+    if category in "PS" or emoji[0] <= ord(letter) <= emoji[1]:
+        return "p"
+    return "m" if category == "M" else " "

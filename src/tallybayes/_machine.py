@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from math import ceil
+from math import ceil, inf
 from pathlib import Path
 
 _CGROUPS = Path("/sys/fs/cgroup")
@@ -14,6 +14,39 @@ def available_cores() -> int:
     """The cores that the process may run on, or its CPU quota, rounded up, if that is less."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min([cores or 1, *_cpu_quotas()])
+
+
+def available_memory() -> float:
+    """The bytes that the process can still take, with swap. Infinite where Linux does not say."""
+    system = _amounts(Path("/proc/meminfo"))
+    swap = 1024 * system.get("SwapFree", 0)
+    room = [1024 * system.get("MemAvailable", inf) + swap]
+    for group in _control_groups("memory"):
+        room += _room_in(group, swap)
+    return max(0, min(room))
+
+
+def _room_in(group: Path, swap: float) -> list[float]:
+    """What is left of a cgroup's memory, if it has a limit. Its cache of files can be freed."""
+    usage = _amounts(group / "memory.stat")
+    if left := _left(group / "memory.max", group / "memory.current"):
+        cached = usage.get("active_file", 0) + usage.get("inactive_file", 0)
+        swap = min([swap, *_left(group / "memory.swap.max", group / "memory.swap.current")])
+        return [left[0] + cached + swap]
+    cached = usage.get("total_active_file", 0) + usage.get("total_inactive_file", 0)
+    left = _left(group / "memory.limit_in_bytes", group / "memory.usage_in_bytes")
+    with_swap = _left(group / "memory.memsw.limit_in_bytes", group / "memory.memsw.usage_in_bytes")
+    return [each + cached + swap for each in left] + [each + cached for each in with_swap]
+
+
+def _left(limit: Path, used: Path) -> list[int]:
+    return [most - sum(_numbers(used)) for most in _numbers(limit)]
+
+
+def _amounts(path: Path) -> dict[str, int]:
+    """Of a file with a name and a number on each line."""
+    lines = (line.split() for line in _text(path).splitlines())
+    return {name.rstrip(":"): int(amount) for name, amount, *_ in lines}
 
 
 @cache

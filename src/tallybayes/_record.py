@@ -43,12 +43,15 @@ class Record:
     def arrays(self) -> Iterator[Array]:
         """Those of this record, and of the records in it."""
         for value in self.contents().values():
-            is_records = isinstance(value, tuple) and value and isinstance(value[0], Record)
-            for each in value if is_records else [value]:
+            is_nested = isinstance(value, tuple) and value and isinstance(value[0], _NESTED)
+            for each in value if is_nested else [value]:
                 if isinstance(each, Record):
                     yield from each.arrays()
                 elif isinstance(each, np.ndarray):
                     yield each
+
+    def n_bytes(self) -> int:
+        return sum(array.nbytes for array in self.arrays())
 
     def as_tree(self) -> Tree:
         """The record as plain data, with the fields of the class that declared its tag.
@@ -81,6 +84,9 @@ class Record:
 
     def __hash__(self) -> int:
         return hash(type(self))
+
+
+_NESTED = (Record, np.ndarray)
 
 
 def _node(value: Any) -> Any:

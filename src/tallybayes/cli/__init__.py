@@ -105,7 +105,7 @@ def _cause(error: Exception) -> str:
         return (
             f"this needs {package}. Install it with: pip install 'tallybayes[{_EXTRAS[package]}]'"
         )
-    if isinstance(error, MemoryError):
+    if isinstance(error, MemoryError) and not isinstance(error, TallybayesError):
         return "out of memory. Leave out columns such as IDs, with --family COL=ignore."
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."

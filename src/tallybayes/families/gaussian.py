@@ -31,6 +31,7 @@ class Gaussian(Family[Moments | CoMoments], tag="gaussian"):
     """
 
     name = "gaussian"
+    memory_to_estimate = 1.2
 
     ddof: int = 0
     decorrelate: bool = False

@@ -36,6 +36,7 @@ class Kernel(HistogramFamily, tag="kernel"):
     """
 
     name = "kernel"
+    memory_to_estimate = 4.5
 
     bandwidth: float | None = None
 

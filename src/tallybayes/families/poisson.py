@@ -17,16 +17,22 @@ from tallybayes.tallies.sums import Sums
 @dataclass(frozen=True, eq=False)
 class Poisson(CountFamily, tag="poisson"):
     name = "poisson"
+    memory_to_estimate = 3.1
 
     def estimate(self, tally: Sums, columns: Names, alpha: float) -> list[Term]:
         observed = tally.observed()
         rows = observed.sum(axis=0)
         overall = tally.sums.sum(axis=0) / np.where(rows > 0, rows, 1)
         extra = alpha + (observed + alpha == 0)
-        rate = (tally.sums + extra * overall) / (observed + extra)
+        rate = tally.sums + extra * overall
+        rate /= observed + extra
         # A column in which nothing ever happened cannot tell the classes apart.
         is_zero = (rate == 0) & rate.any(axis=0)
-        line = Line.of(slope=np.log(np.where(rate > 0, rate, 1)), intercept=-rate)
+        line = Line.by_slabs(
+            rate.shape,
+            slope=lambda at: np.log(np.where(rate[:, at] > 0, rate[:, at], 1)),
+            intercept=lambda at: -rate[:, at],
+        )
         zeros = Line.of(is_zero) if is_zero.any() else None
         totals = tally.sums.sum(axis=0)
         return [Linear(columns=columns, line=line, zeros=zeros, parameter="rate", totals=totals)]

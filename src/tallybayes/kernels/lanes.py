@@ -1,5 +1,8 @@
 """Tables that the vector loops can load from, several classes at a time."""
 
+from math import prod
+from typing import Self
+
 import numpy as np
 
 from tallybayes._types import Array, Floats
@@ -15,6 +18,13 @@ class ClassTable:
         self.flat = np.empty(rows.size + WIDTH)
         self.flat[rows.size :] = 0
         self.rows[...] = rows
+
+    @classmethod
+    def zeros(cls, shape: tuple[int, ...]) -> Self:
+        """For the caller to fill, through `rows`."""
+        table = cls.__new__(cls)
+        table.shape, table.flat = shape, np.zeros(prod(shape) + WIDTH)
+        return table
 
     @property
     def rows(self) -> Floats:

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from tallybayes._errors import TallybayesError
+from tallybayes._limits import check_memory
 from tallybayes._record import Record, require, require_array
 from tallybayes._types import Array, Floats, Integers, Name, Names, Value
 from tallybayes.columns import Batch, Index, Kind, ordered
@@ -64,7 +65,7 @@ class Ledger(Record, tag="ledger"):
     def __add__(self, other: Self) -> Self:
         plan, mine, theirs = self._aligned(other)
         pairs = zip(mine._tallies_for(plan), theirs._tallies_for(plan), strict=True)
-        tallies = tuple(add_up(filter(None, pair)) for pair in pairs)
+        tallies = tuple(_sum(*pair) for pair in pairs)
         total = type(self)(plan, mine.classes, mine.class_weight + theirs.class_weight, tallies)
         return total._refusing_overflow()
 
@@ -77,6 +78,7 @@ class Ledger(Record, tag="ledger"):
         for group, left, right in sides:
             if left is None:
                 raise NeverLearnt
+            check_memory(left.memory_to_subtract * left.n_bytes(), "Forgetting these rows")
             try:
                 tallies.append(left - right if right else left)
             except PrecisionLost as error:
@@ -191,6 +193,13 @@ class Ledger(Record, tag="ledger"):
                     return tally
                 return tally.select_columns(Index(group.columns).find(wanted.columns))
         return None
+
+
+def _sum(left: Tally | None, right: Tally | None) -> Tally:
+    if left and right:
+        larger = max(left.n_bytes(), right.n_bytes())
+        check_memory(left.memory_to_add * larger, "Adding two tallies")
+    return add_up(filter(None, (left, right)))
 
 
 def _key(group: Group) -> Names | None:

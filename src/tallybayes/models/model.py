@@ -102,7 +102,7 @@ class Model(Record, tag="model"):
     @cached_property
     def _estimates(self) -> list[list[Term]]:
         return [
-            group.family.estimate(tally, group.columns, self.settings.alpha)
+            group.family.checked_estimate(tally, group.columns, self.settings.alpha)
             for group, tally in zip(self.plan.groups, self.ledger.tallies, strict=True)
         ]
 

@@ -1,12 +1,13 @@
 """Evidence that is linear in each column's count: multinomial, complement, Bernoulli, Poisson."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
+from tallybayes._slabs import slabs
 from tallybayes._types import Array, Floats, Integers, Name, Value
 from tallybayes.columns import SparseRows, Table
 from tallybayes.kernels.lanes import ClassTable
@@ -35,6 +36,23 @@ class Line:
     def of(cls, slope: Array, intercept: Array | None = None) -> "Line":
         """From arrays of [classes, columns]."""
         return cls(ClassTable(slope.T), None if intercept is None else ClassTable(intercept.T))
+
+    @classmethod
+    def by_slabs(
+        cls,
+        shape: tuple[int, ...],
+        slope: Callable[[slice], Array],
+        intercept: Callable[[slice], Array] | None = None,
+    ) -> "Line":
+        """From functions that give some columns of arrays of this shape, [classes, columns]."""
+
+        def table(of_columns: Callable[[slice], Array]) -> ClassTable:
+            filled = ClassTable.zeros(shape[::-1])
+            for at in slabs(*shape):
+                filled.rows[at] = of_columns(at).T
+            return filled
+
+        return cls(table(slope), table(intercept) if intercept else None)
 
     @cached_property
     def all_intercepts(self) -> Floats:

@@ -2,11 +2,13 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Self
+from math import prod
+from typing import ClassVar, Self
 
 import numpy as np
 
 from tallybayes._errors import TallybayesError
+from tallybayes._limits import check_memory
 from tallybayes._record import Record
 from tallybayes._types import Array, Floats, Integers, Names
 
@@ -22,6 +24,10 @@ class Tally(Record, ABC):
 
     Both sides of `+` and `-` have the same classes and columns, in the same order.
     """
+
+    # The memory that `+` and `-` take beside their operands, as multiples of the larger one.
+    memory_to_add: ClassVar[float] = 1
+    memory_to_subtract: ClassVar[float] = 3.2
 
     @abstractmethod
     def __add__(self, other: Self) -> Self: ...
@@ -102,7 +108,9 @@ def is_lost(counts: Floats, rounding: Floats) -> Array:
 def select(array: Array, chosen: Integers, axis: int = 0) -> Array:
     """The slices at these positions, with zeros at -1."""
     shape = (*array.shape[:axis], len(chosen), *array.shape[axis + 1 :])
-    selected = np.zeros(shape, array.dtype)
     found = chosen >= 0
+    n_copies = 1 + found.sum() / max(1, len(chosen))  # Indexing copies what is found once more.
+    check_memory(n_copies * prod(shape) * array.itemsize, "Rearranging a tally")
+    selected = np.zeros(shape, array.dtype)
     selected.swapaxes(0, axis)[found] = array.swapaxes(0, axis)[chosen[found]]
     return selected

@@ -25,6 +25,8 @@ _Parts = tuple[Floats, ...]  # weight, mean and products
 class CoMoments(Tally, tag="comoments"):
     """The variables are the columns and then, if any cell was missing, their flags."""
 
+    memory_to_subtract = 1.1
+
     moments: Moments  # of the cells that were not missing
     stand_in: Floats  # [columns]
     weight: Floats  # [classes]
@@ -34,7 +36,7 @@ class CoMoments(Tally, tag="comoments"):
 
     @classmethod
     def of(cls, block: Table, columns: Names, labels: Labels) -> Self:
-        check_tally_size(len(labels.classes), 4 * len(columns) ** 2, "products of columns")
+        check_tally_size(len(labels.classes), 4 * len(columns) ** 2, "products of columns", 4.5)
         precise = block.n_rows * len(columns) ** 2 <= 2 * TWOFOLD_CELLS
         moments = Moments.of(block, columns, labels, precise)
         stand_in, numbers = _stand_in_for(moments), block.dense(columns)

@@ -5,15 +5,16 @@ subtracted in twofold precision, a small block is tallied in it too, and each ta
 on its rounding. Where that bound shows that the digits are gone, subtraction is refused.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from tallybayes._limits import MAX_MAGNITUDE, check_tally_size
 from tallybayes._record import require, require_array
+from tallybayes._slabs import slabs
 from tallybayes._types import Array, Floats, Integers, Names
 from tallybayes.columns import Labels, SparseRows, Table
 from tallybayes.kernels import twofold
@@ -39,6 +40,8 @@ _BELOW_FLOOR = 1e-4  # of another class's variance: estimation raises such a var
 class Moments(Tally, tag="moments"):
     """Each array is [classes, columns]. Where the weight is 0, so is the rest."""
 
+    memory_to_add = memory_to_subtract = 1.15
+
     weight: Floats
     mean: Floats
     squares: Floats
@@ -48,7 +51,7 @@ class Moments(Tally, tag="moments"):
     @classmethod
     def of(cls, block: Table, columns: Names, labels: Labels, precise: bool | None = None) -> Self:
         """`precise` asks for twofold precision, which by default a small block gets."""
-        check_tally_size(len(labels.classes), len(columns), "columns")
+        check_tally_size(len(labels.classes), len(columns), "columns", bytes_each=56)
         if precise is None:
             precise = block.n_rows * len(columns) <= TWOFOLD_CELLS
         if precise:
@@ -60,17 +63,35 @@ class Moments(Tally, tag="moments"):
         if not isinstance(numbers, SparseRows):
             if sum_dense(numbers, labels.codes, labels.weights, sums):
                 block.check_numbers(columns, signed=True)
-            return cls._centred(sums, block.n_rows)
+            return cls._by_slabs(lambda at: cls._centred(sums[..., at], block.n_rows), [*sums])
 
         cells = numbers.without_repeats()
         cells.check_indices()
         stored = np.zeros(sums.shape[1:])
         if sum_sparse(cells, labels.codes, labels.weights, sums, stored):
             block.check_numbers(columns, signed=True)
-        everywhere = np.broadcast_to(labels.class_weight()[:, None], stored.shape)
-        nothing = np.zeros(stored.shape)
-        zeros = cls(difference(everywhere, stored), nothing, nothing, nothing)
-        return cls._centred(sums, block.n_rows) + zeros
+        class_weight = labels.class_weight()[:, None]
+
+        def with_zeros(at: slice) -> "Moments":
+            everywhere = np.broadcast_to(class_weight, stored[:, at].shape)
+            nothing = np.zeros(everywhere.shape)
+            zeros = cls(difference(everywhere, stored[:, at]), nothing, nothing, nothing)
+            return cls._centred(sums[..., at], block.n_rows) + zeros
+
+        return cls._by_slabs(with_zeros, [*sums, stored])
+
+    @classmethod
+    def _by_slabs(cls, of_columns: Callable[[slice], Any], spare: Sequence[Floats]) -> Self:
+        """The tally of all columns, made a slab at a time. It may overwrite the `spare` arrays."""
+        shape = spare[0].shape
+        if len(runs := slabs(*shape)) == 1:
+            return of_columns(runs[0])
+        arrays = [*spare, *(np.empty(shape) for _ in range(7 - len(spare)))]
+        for at in runs:
+            for array, part in zip(arrays, list(of_columns(at).arrays()), strict=True):
+                array[:, at] = part
+        weight, mean, squares, noise, *low = arrays
+        return cls(weight, mean, squares, noise, tuple(low))
 
     @classmethod
     def _precisely(cls, block: Table, columns: Names, labels: Labels) -> Self:
@@ -101,6 +122,20 @@ class Moments(Tally, tag="moments"):
         return type(self)(weight, mean, squares, noise, low)
 
     def __sub__(self, other: Self) -> Self:
+        def of_columns(at: slice) -> "Moments":
+            try:
+                return self._slab(at)._less(other._slab(at))
+            except PrecisionLost as error:
+                if error.position is not None:
+                    error.position += at.start
+                raise
+
+        return self._by_slabs(of_columns, [np.empty(self.weight.shape)])
+
+    def _slab(self, at: slice) -> Self:
+        return self._mapped(lambda array: np.ascontiguousarray(array[:, at]))
+
+    def _less(self, other: Self) -> Self:
         remains = subtract_counts(self.weight, other.weight) > 0
         highs, lows = twofold.combined(self._twofold, other._twofold, -1, width=1)
         weight, mean, squares, *low = (np.where(remains, each, 0) for each in (*highs, *lows))

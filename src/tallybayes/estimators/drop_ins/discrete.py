@@ -49,7 +49,7 @@ class Discrete(DropIn):
 
     def _terms(self) -> list[Term]:
         (group,) = self._ledger.plan.groups
-        return group.family.estimate(self._tally, group.columns, self._fitted.alpha)
+        return group.family.checked_estimate(self._tally, group.columns, self._fitted.alpha)
 
     def _settled(self, fitted: Fitted, batch: Batch, learnt: Ledger) -> Fitted:
         return replace(fitted, alpha=self._checked_alpha(), prior=self._checked_prior())

@@ -76,7 +76,7 @@ class GaussianNB(DropIn):
         return np.log(self.class_prior_)
 
     def _terms(self) -> list[Term]:
-        (term,) = self._family().estimate(self._tally, self._columns, alpha=0)
+        (term,) = self._family().checked_estimate(self._tally, self._columns, alpha=0)
         assert isinstance(term, Quadratic)
         variance = self.var_
         if not variance.all():  # scikit-learn would divide by zero, so the family's floor stays.

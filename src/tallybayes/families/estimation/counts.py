@@ -39,14 +39,25 @@ def linear_term(
     threshold: float | None = None,
 ) -> Linear:
     """`alpha` is one number, or an array that broadcasts to [classes, columns]."""
-    counts = Counts(tally.sums, tally.sums.sum(axis=0), tally.observed())
+    in_all_classes, observed = tally.sums.sum(axis=0), tally.observed()
     in_class = tally.sums.sum(axis=1, keepdims=True)
+    alphas = np.atleast_1d(alpha)
+
+    def counts(at: slice) -> Counts:
+        return Counts(tally.sums[:, at], in_all_classes[at], _columns_of(observed, at))
 
     def line(log_at: Callable[[float | Floats], Log]) -> Line:
-        slope = model.slope(counts, log_at(alpha))
-        log_of_total = log_at(np.atleast_1d(alpha).mean(axis=-1, keepdims=True))
-        slope += model.normaliser(in_class, in_class.sum(), len(columns), log_of_total)
-        return Line.of(slope, model.intercept(counts, log_at(alpha)) if model.intercept else None)
+        log_of_total = log_at(alphas.mean(axis=-1, keepdims=True))
+        normaliser = model.normaliser(in_class, in_class.sum(), len(columns), log_of_total)
+
+        def slope(at: slice) -> Floats:
+            return model.slope(counts(at), log_at(_columns_of(alphas, at))) + normaliser
+
+        def intercept(at: slice) -> Floats:
+            assert model.intercept
+            return model.intercept(counts(at), log_at(_columns_of(alphas, at)))
+
+        return Line.by_slabs(tally.sums.shape, slope, intercept if model.intercept else None)
 
     return Linear(
         columns=columns,
@@ -54,8 +65,13 @@ def linear_term(
         zeros=None if np.all(alpha) else line(power_of_alpha),
         parameter="weight" if model.is_relative else "probability",
         threshold=threshold,
-        totals=counts.in_all_classes,
+        totals=in_all_classes,
     )
+
+
+def _columns_of(array: Floats, at: slice) -> Floats:
+    """An array of one column stands for them all."""
+    return array if array.shape[-1] == 1 else array[..., at]
 
 
 def word_table(model: EventModel, tally: WordCounts, log: Log) -> WordScorer:

@@ -15,7 +15,7 @@ class HistogramFamily(Family[Histograms]):
 
     def tally(self, block: Table, columns: Names, labels: Labels) -> Histograms:
         width = len(columns) * min(MAX_CELLS, block.n_rows)
-        check_tally_size(len(labels.classes), width, "histogram cells")
+        check_tally_size(len(labels.classes), width, "histogram cells", bytes_each=16)
         by_column = block.floats(columns).T
         return Histograms(tuple(Histogram.of(numbers.copy(), labels) for numbers in by_column))
 

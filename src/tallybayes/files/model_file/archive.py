@@ -10,7 +10,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 import numpy as np
 
 from tallybayes._errors import TallybayesError
-from tallybayes._limits import MAX_MODEL_BYTES
+from tallybayes._limits import MAX_MODEL_BYTES, NotEnoughMemory, check_memory
 from tallybayes._record import FORMAT, require
 from tallybayes._types import Array
 from tallybayes.files.atomic import replacing
@@ -57,7 +57,7 @@ def load(path: str | os.PathLike[str], tokenizer: Any = None) -> Model:
             )
         try:
             model = _read(file, path)
-        except (NewerFormat, _TooLarge):
+        except (NewerFormat, NotEnoughMemory, _TooLarge):
             raise
         except Exception as error:  # Damage can surface as almost any error of the ZIP reader.
             raise TallybayesError(
@@ -68,8 +68,10 @@ def load(path: str | os.PathLike[str], tokenizer: Any = None) -> Model:
 
 def _read(file: BinaryIO, path: str | os.PathLike[str]) -> Model:
     with ZipFile(file) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_MODEL_BYTES:
+        sizes = [member.file_size for member in archive.infolist()]
+        if sum(sizes) > MAX_MODEL_BYTES:
             raise _TooLarge(f"{_too_large(path)} It is damaged, or not a model.")
+        check_memory(sum(sizes) + max(sizes), f"Loading {path}")  # An array is read, then copied.
         contents = json.loads(archive.read(_CONTENTS))
         check_format(contents["tallybayes"], path)
         unread = set(archive.namelist())

@@ -18,7 +18,9 @@ GIGABYTES = "MemAvailable: 100000000 kB\nSwapFree: 0 kB"
 
 def wide(n_columns):
     rows = np.tile(Y, 2)
-    return sparse.csr_array((np.ones(2_000), (rows, np.arange(2_000) % n_columns)), (1_000, n_columns))
+    return sparse.csr_array(
+        (np.ones(2_000), (rows, np.arange(2_000) % n_columns)), (1_000, n_columns)
+    )
 
 
 @pytest.fixture
@@ -46,7 +48,9 @@ def peak_of(call):
         tracemalloc.stop()
 
 
-@pytest.mark.parametrize("family", ["gaussian", "multinomial", "complement", "bernoulli", "poisson"])
+@pytest.mark.parametrize(
+    "family", ["gaussian", "multinomial", "complement", "bernoulli", "poisson"]
+)
 def test_each_step_is_refused_just_when_its_memory_is_lacking(system, family):
     X = wide(1_000 if family == "gaussian" else 2_500)
     model = tb.NaiveBayes(family).fit(X, Y)
@@ -65,14 +69,18 @@ def test_each_step_is_refused_just_when_its_memory_is_lacking(system, family):
             step()
 
 
-@pytest.mark.parametrize("family", ["gaussian", "multinomial", "complement", "bernoulli", "poisson"])
+@pytest.mark.parametrize(
+    "family", ["gaussian", "multinomial", "complement", "bernoulli", "poisson"]
+)
 def test_the_docs_give_the_memory_that_a_model_needs(family):
     row = re.search(rf"^\|.*`{family}`.*\| (\d+) \| (\d+) \|$", PAGE, re.MULTILINE)
     X = wide(1_000)
     tb.NaiveBayes(family).fit(X[:2], Y[:2]).predict(X[:1])
     to_predict = peak_of(lambda: tb.NaiveBayes(family).fit(X, Y).predict(X[:1]))
     to_change = peak_of(lambda: tb.NaiveBayes(family).fit(X, Y).partial_fit(X, Y).forget(X, Y))
-    assert [to_predict / 1e6, to_change / 1e6] == pytest.approx(list(map(int, row.groups())), rel=0.1)
+    assert [to_predict / 1e6, to_change / 1e6] == pytest.approx(
+        list(map(int, row.groups())), rel=0.1
+    )
 
 
 VERSION_2 = {"memory.max": "50000000", "memory.current": "40000000"}
@@ -111,7 +119,15 @@ def test_a_file_too_large_to_load_is_not_called_damaged(system, tmp_path, capsys
 def test_a_wide_gaussian_model_has_the_moments_of_its_rows(layout):
     random = np.random.default_rng(0)
     y = np.arange(2_000) % 500
-    X = random.normal(size=(2_000, 300)) * (random.random((2_000, 300)) < 0.8)
+    X = random.uniform(1, 2, (2_000, 300)).round(1) * (random.random((2_000, 300)) < 0.8)
     model = tb.NaiveBayes("gaussian").fit(layout(X), y).forget(layout(X[1_500:]), y[1_500:])
     means = [list(own["mean"].values()) for own in model.describe()["columns"].values()]
     assert np.allclose(means, X[:1_500].reshape(3, 500, 300).mean(axis=0).T)
+
+
+def test_a_wide_gaussian_model_names_the_column_that_cannot_be_forgotten():
+    y = np.arange(2_000) % 500
+    X = np.random.default_rng(0).normal(size=(2_000, 300))
+    X[-1, 290] = 1e30
+    with pytest.raises(tb.TallybayesError, match="column 290"):
+        tb.NaiveBayes().fit(X, y).forget(X[-1:], y[-1:])

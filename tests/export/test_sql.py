@@ -28,6 +28,16 @@ def test_many_categories_are_a_join(engine, runtimes):
     assert runtimes.path.read_text().count("WHEN") < 10
 
 
+def test_sqlite_searches_its_tables_by_index(runtimes):
+    table = pd.DataFrame({"shop": [f"shop {number}" for number in range(500)], "code": range(500)})
+    tb.NaiveBayes("categorical").fit(table, table["code"] % 3).export(
+        runtimes.path, dialect="sqlite"
+    )
+    _, plan = runtimes.query("sqlite", table, f"EXPLAIN QUERY PLAN {runtimes.path.read_text()}")
+    joins = [step for *_, step in plan if step.startswith("SEARCH") and "INDEX" in step]
+    assert len(joins) == runtimes.path.read_text().count("JOIN")
+
+
 @pytest.mark.parametrize("engine", ["sqlite", "postgres"])  # whose limits are the lowest
 @pytest.mark.parametrize(
     ("model", "shape"),

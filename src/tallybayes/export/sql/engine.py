@@ -86,6 +86,15 @@ class Engine:
             number = exp.Extract(this=exp.var(part.upper()), expression=moment)
         return cast(number, "int") - 1 if part == "month" else cast(number, "int")
 
+    def search_key(self, value: Sql) -> Sql:
+        """SQLite scans a table of constants for a value that has a column's affinity.
+
+        A function's result has none, so SQLite indexes the table instead.
+        """
+        if self.dialect != "sqlite":
+            return value
+        return exp.Nullif(this=value.copy(), expression=exp.Null())
+
     def same(self, left: Sql, right: Sql) -> Sql:
         """Equal or both NULL, in a form that the engine can hash or index."""
         operator = exp.Is if self.dialect == "sqlite" else exp.NullSafeEQ

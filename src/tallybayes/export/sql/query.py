@@ -122,7 +122,7 @@ class Query:
             return Summand(values)
         cells = [(own, *row) for own, row in rows.items()]
         table, (own_key, *values) = self.constants(name, ["key", *columns], cells)
-        join = exp.Join(this=table, on=own_key.eq(key), side="LEFT")
+        join = exp.Join(this=table, on=own_key.eq(self.engine.search_key(key)), side="LEFT")
         return Summand([coalesce(value, literal(zero)) for value in values], [join])
 
     def constants(

@@ -3,9 +3,8 @@
 from typing import Any
 
 from tallybayes.estimators.base import Estimator
-from tallybayes.families.structured.dependence import OneParent
 from tallybayes.learners import Learner
-from tallybayes.learners.dependence import AodeLearner, SpodeLearner, TanLearner
+from tallybayes.learners.dependence import AodeLearner, SpodeLearner, TanLearner, parent_of
 from tallybayes.learners.survey import families_of
 from tallybayes.models import Model, Settings
 
@@ -67,9 +66,7 @@ class SPODE(_OneDependence):
 
     @classmethod
     def _arguments_of(cls, model: Model) -> dict[str, Any]:
-        trees = [group.family for group in model.plan.groups if isinstance(group.family, OneParent)]
-        parent = trees[0].axes.columns[trees[0].parents.argmin()] if trees else None
-        return {"parent": parent, **super()._arguments_of(model)}
+        return {"parent": parent_of(model.plan), **super()._arguments_of(model)}
 
 
 class AODE(_OneDependence):

@@ -112,6 +112,14 @@ class TanLearner(_OneDependence):
         return OneParent(axes, spanning_tree(information, axes.columns.index(survey.columns[0])))
 
 
+def parent_of(plan: Plan) -> Name | None:
+    """The column that a SPODE's other columns depend on."""
+    for group in plan.groups:
+        if isinstance(group.family, OneParent):
+            return group.family.axes.columns[group.family.parents.argmin()]
+    return None
+
+
 def conditional_information(sample: LevelSample, n_jobs: int | None) -> Floats:
     """[axes, axes]: I(X; Y | class), to which a row adds nothing if it lacks X or Y."""
     width = len(sample.axes)

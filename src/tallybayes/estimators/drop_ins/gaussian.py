@@ -14,7 +14,6 @@ from tallybayes.families.gaussian import Gaussian
 from tallybayes.models import Ledger
 from tallybayes.scorecard.quadratic import Quadratic
 from tallybayes.scorecard.term import Term
-from tallybayes.tallies.moments import Moments
 
 
 class GaussianNB(DropIn):
@@ -53,8 +52,7 @@ class GaussianNB(DropIn):
         unweighted = learnt
         if batch.weights is not None:
             unweighted = Ledger.of(learnt.plan, Stream.of(batch._replace(weights=None)))
-        (moments,) = unweighted.tallies
-        assert isinstance(moments, Moments)
+        moments: Any = unweighted.tallies[0]
         self.epsilon_ = self.var_smoothing * moments.pooled().variance().max()
         added = self.epsilon_ if fitted.added_variance is None else fitted.added_variance
         # As in scikit-learn, a class ends up with the mean epsilon of the batches that fed it.

@@ -24,6 +24,7 @@ CORPORA = ("spamassassin", "ccert-zh")
 LABELS = ("ham", "spam")
 SEEDS = range(1, 6)
 MAIL = [Path(sys.executable).with_name("tallybayes"), "mail"]
+STAND_IN = Path(sys.executable).with_name("tallybayes-bogofilter")
 BARE_PYTHON = [sys.executable, "-c", "import email.parser, sqlite3"]
 DELIVERIES = 50
 
@@ -121,17 +122,27 @@ def compare(corpus, files, scratch):
 
 def time_deliveries(corpus, files, scratch):
     """Filter a sample of the messages, each in turn with a bare start of Python."""
-    store = ["--db", scratch / f"{corpus}.db"]
+    folder = scratch / "store"
+    store = ["--db", folder / "tallybayes.db"]
     sources = {(f"--{label}", file.parent) for label in LABELS for file in files[label]}
     run([*MAIL, "learn", *store, *(word for source in sources for word in source)])
-    ours, bare = [], []
-    for file in random.Random(0).sample(files["ham"] + files["spam"], DELIVERIES):
-        ours.append(run([*MAIL, "filter", *store], file.read_bytes())[0])
-        bare.append(run(BARE_PYTHON)[0])
-    print_header(f"{corpus}, {DELIVERIES} deliveries", "filter, ms", "bare Python, ms", "ratio")
-    for name, summary in (("median", median), ("mean", mean), ("slowest", max)):
-        seconds, start = summary(ours), median(bare)
-        print_row([name, f"{seconds * 1000:.0f}", f"{start * 1000:.0f}", f"{seconds / start:.2f}"])
+    commands = {
+        "bare Python": BARE_PYTHON,
+        "tallybayes mail filter": [*MAIL, "filter", *store],
+        "tallybayes-bogofilter -ep": [STAND_IN, "-ep", "-d", folder],
+        "tallybayes-bogofilter -uep": [STAND_IN, "-uep", "-d", folder],
+    }
+    sample = random.Random(0).sample(files["ham"] + files["spam"], DELIVERIES)
+    run([*MAIL, "forget", *store, *sample])  # So that -u has something to learn.
+    times = {name: [] for name in commands}
+    for file in sample:
+        for name, command in commands.items():
+            times[name].append(run(command, file.read_bytes())[0])
+    start = median(times.pop("bare Python"))
+    title = f"{corpus}, {DELIVERIES} deliveries, over bare Python's {start * 1000:.0f} ms"
+    print_header(title, "median", "mean", "slowest")
+    for name, seconds in times.items():
+        print_row([name, *(f"{summary(seconds) / start:.2f}" for summary in (median, mean, max))])
 
 
 def main():

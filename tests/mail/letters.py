@@ -50,3 +50,13 @@ def totals(store):
 def contents(store):
     messages = query(store, "SELECT digest, class FROM messages ORDER BY digest")
     return totals(store), query(store, "SELECT * FROM tokens ORDER BY token"), messages
+
+
+def part(kind, body, encoding="8bit"):
+    return f"Content-Type: {kind}\nContent-Transfer-Encoding: {encoding}\n\n".encode() + body
+
+
+def multipart(*parts, boundary="cut"):
+    line = f"\n--{boundary}".encode()
+    body = b"".join(line + b"\n" + one for one in parts) + line + b"--\n"
+    return part(f"multipart/mixed; boundary={boundary}", body)

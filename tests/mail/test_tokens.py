@@ -5,25 +5,7 @@ from base64 import b64encode
 from quopri import encodestring
 
 import pytest
-
-
-@pytest.fixture
-def tokens(trained):
-    def tokens(message):
-        trained.learn(message, spam=True)
-        return {clue.token for clue in trained.explain(message)}
-
-    return tokens
-
-
-def part(kind, body, encoding="8bit"):
-    return f"Content-Type: {kind}\nContent-Transfer-Encoding: {encoding}\n\n".encode() + body
-
-
-def multipart(*parts, boundary="cut"):
-    line = f"\n--{boundary}".encode()
-    body = b"".join(line + b"\n" + one for one in parts) + line + b"--\n"
-    return part(f"multipart/mixed; boundary={boundary}", body)
+from mail.letters import multipart, part
 
 
 def test_every_token_of_a_plain_message(tokens):

@@ -1,17 +1,16 @@
 """`tallybayes mail`: its options, and the exit statuses that mail tools act on."""
 
 import argparse
-import os
 import sys
-import warnings
-from contextlib import suppress
-from typing import NoReturn, TextIO
+from pathlib import Path
+from typing import NoReturn
 
-from tallybayes._errors import TallybayesError, TallybayesWarning
-from tallybayes.cli import mail_commands
-from tallybayes.cli.mail_commands import printable
-from tallybayes.mail._raw import stamp
-from tallybayes.mail._scoring import HAM_THRESHOLD, SPAM_THRESHOLD
+from tallybayes._errors import TallybayesError
+from tallybayes.cli import mail_output
+from tallybayes.mail._checking import check
+from tallybayes.mail._message.raw import stamp
+from tallybayes.mail._scoring import HAM_THRESHOLD, SPAM_THRESHOLD, UNSURE, Thresholds
+from tallybayes.mail._store import default_path
 
 _NO_VERDICT = 3  # `check` exits 0, 1 or 2 with a verdict, so none of those may mean a failure.
 _TRY_AGAIN = 75  # EX_TEMPFAIL: the delivery agent keeps the message.
@@ -46,24 +45,28 @@ class _Parser(argparse.ArgumentParser):
         raise _UsageError(f"{message}. See '{self.prog} --help'.")
 
 
+class _Formatter(argparse.RawDescriptionHelpFormatter):
+    def __init__(self, prog: str) -> None:
+        super().__init__(prog, width=80)  # Asking the terminal would slow each delivery.
+
+
 def main(arguments: list[str]) -> int:
     """Run one mail command, and return its exit status."""
     name, arguments = _command_first(arguments or ["--help"])
-    with warnings.catch_warnings():
-        warnings.simplefilter("always", TallybayesWarning)
-        warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
+    with mail_output.saying_warnings():
         try:
             if name == "filter" and not {"-h", "--help"} & set(arguments):
                 return _filter(arguments)
             options = _parse(name, arguments)
+            # Imported here, because `filter` must not wait for what the others need.
+            from tallybayes.cli import mail_commands
+
             status = getattr(mail_commands, options.command)(options)
             sys.stdout.flush()
         except SystemExit:  # Raised once the help is printed.
             return 0
         except (Exception, KeyboardInterrupt) as error:
-            if not isinstance(error, BrokenPipeError):
-                _say(_cause(error))
-            _flush_or_abandon(sys.stdout)
+            mail_output.report_failure(error)
             return _failure_status(name, error)
     return status
 
@@ -84,14 +87,13 @@ def _filter(arguments: list[str]) -> int:
         raise _UsageError("give the message on standard input: tallybayes mail filter < FILE")
     message = sys.stdin.buffer.read()
     try:
-        verdict, score = mail_commands.judge(_parse("filter", arguments), message)
+        options = _parse("filter", arguments)
+        result = check(options.db, message, options.thresholds)
     except Exception as error:
-        _say(f"warning: the message goes through as unsure: {_cause(error)}")
-        verdict, score = "unsure", 0.5
-    unwritten = memoryview(stamp(message, f"{verdict}, score={score:.10f}"))
-    while unwritten:  # Unbuffered output may take only part of it.
-        unwritten = unwritten[sys.stdout.buffer.write(unwritten) :]
-    sys.stdout.flush()
+        mail_output.say(f"warning: the message goes through as unsure: {mail_output.cause(error)}")
+        result = UNSURE
+    value = f"{result.verdict}, score={result.score:.10f}"
+    mail_output.write(stamp(message, "X-Tallybayes", value))
     return 0
 
 
@@ -108,7 +110,7 @@ def _parse(chosen: str | None, arguments: list[str]) -> argparse.Namespace:
         prog="tallybayes mail",
         description="Learn and filter spam.",
         epilog=_examples("learn", "check"),
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+        formatter_class=_Formatter,
     )
     commands = parser.add_subparsers(
         dest="command", required=True, title="commands", metavar="COMMAND"
@@ -120,13 +122,16 @@ def _parse(chosen: str | None, arguments: list[str]) -> argparse.Namespace:
             help=summary,
             description=f"{summary.capitalize()}.",
             epilog=f"{_examples(name)}\n\n{_STATUSES.get(name, '')}",
-            formatter_class=argparse.RawDescriptionHelpFormatter,
+            formatter_class=_Formatter,
         )
         _add_options(command, name)
     options, unknown = parser.parse_known_args(arguments)
     if unknown:
         example = f"tallybayes mail {_COMMANDS[options.command][1]}"
         command.error(f"unrecognized arguments: {' '.join(unknown)}. An example is '{example}'")
+    options.db = default_path() if options.db is None else Path(options.db).expanduser()
+    if "spam_threshold" in options:
+        options.thresholds = Thresholds(options.spam_threshold, options.ham_threshold)
     return options
 
 
@@ -154,28 +159,3 @@ def _add_options(command: argparse.ArgumentParser, name: str) -> None:
             text = f"{label} is {side} this score (default: {default})"
             add(f"--{label}-threshold", type=float, default=default, metavar="SCORE", help=text)
     add("--db", metavar="FILE", help="the store (default: tallybayes/mail.db in your data folder)")
-
-
-def _cause(error: BaseException) -> str:
-    if isinstance(error, KeyboardInterrupt):
-        return "interrupted"
-    return str(error) if isinstance(error, TallybayesError | OSError) else f"unexpected {error!r}"
-
-
-def _say(text: str) -> None:
-    """Write to standard error. A full or closed log must not stop a delivery."""
-    if sys.stderr:
-        with suppress(OSError):
-            print(f"tallybayes: {printable(text)}", file=sys.stderr)
-        _flush_or_abandon(sys.stderr)
-
-
-def _flush_or_abandon(stream: TextIO | None) -> None:
-    """Drop output that cannot be written, or Python would try again and exit with 120."""
-    if stream is None:
-        return
-    try:
-        stream.flush()
-    except OSError:
-        with suppress(OSError):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -2,15 +2,14 @@
 
 import sys
 from argparse import Namespace
-from pathlib import Path
 from warnings import warn
 
 from tallybayes._errors import TallybayesError, TallybayesWarning
+from tallybayes.cli.mail_output import printable
 from tallybayes.mail import _checking, _learning, _sources, _store
 from tallybayes.mail._processes import available_cores
-from tallybayes.mail._scoring import Result, Thresholds
+from tallybayes.mail._scoring import EXIT_STATUSES, Clue, Result
 
-_VERDICT_STATUS = {"spam": 0, "ham": 1, "unsure": 2}
 _CLUES_SHOWN = 15
 
 
@@ -20,21 +19,21 @@ def learn(options: Namespace) -> int:
         raise TallybayesError("nothing to learn. Give --spam PATH, --ham PATH or both.")
     if [*options.spam, *options.ham].count("-") > 1:
         raise TallybayesError("standard input can be read only once. Give - once.")
-    mail = {label: _sources.read(paths[label]) for label in paths}
-    outcomes = _learning.learn(_path(options), mail, available_cores())
+    mail = {label: _sources.undeleted(_sources.read(paths[label], options.db)) for label in paths}
+    outcomes = _learning.learn(options.db, mail, available_cores())
     for label in paths:
         other = "ham" if label == "spam" else "spam"
         new, moved, known = (outcomes[label, former] for former in (None, other, label))
         print(f"{label}: {new:,} new, {moved:,} moved from {other}, {known:,} already learnt")
         if not new + moved + known:
             warn(f"found no {label} in {', '.join(paths[label])}", TallybayesWarning, stacklevel=1)
-    with _store.reading(_path(options)) as store:
+    with _store.reading(options.db) as store:
         _checking.warn_of_shortfall(store.totals())
     return 0
 
 
 def forget(options: Namespace) -> int:
-    was_learnt = _learning.forget(_path(options), _sources.read(options.paths))
+    was_learnt = _learning.forget(options.db, _sources.read(options.paths, options.db))
     print(f"{was_learnt[True]:,} forgotten, {was_learnt[False]:,} not in the store")
     return 0
 
@@ -42,29 +41,28 @@ def forget(options: Namespace) -> int:
 def check(options: Namespace) -> int:
     if not options.paths and sys.stdin.isatty():
         raise TallybayesError("nothing to check. Give a PATH, or a message on standard input.")
-    mail = _sources.read(options.paths or ["-"])
-    results = _checking.check(_path(options), mail, _thresholds(options), available_cores())
+    mail = _sources.read(options.paths or ["-"], options.db)
+    results = _checking.check_all(options.db, mail, options.thresholds, available_cores())
     statuses = []
-    for name, result in results:
-        _print_result(name, result)
-        statuses.append(_VERDICT_STATUS[result.verdict])
+    for message, result in results:
+        _print_result(message.name, result)
+        statuses.append(EXIT_STATUSES[result.verdict])
     if not statuses:
         source = ", ".join(options.paths) or "standard input"
         raise TallybayesError(f"found no message in {source}. Give at least one.")
     return statuses[0] if len(statuses) == 1 else 0
 
 
-def judge(options: Namespace, message: bytes) -> Result:
-    """The result that `filter` writes into a message."""
-    mail = [_sources.Mail("-", message)]
-    [(_, result)] = _checking.check(_path(options), mail, _thresholds(options))
-    return result
-
-
 def explain(options: Namespace) -> int:
-    name, content = _sources.only(_sources.read([options.path]), options.path)
-    result, clues = _checking.explain(_path(options), content, _thresholds(options))
-    _print_result(name, result)
+    mail = _sources.only(_sources.read([options.path], options.db), options.path)
+    result, clues = _checking.explain(options.db, mail.content, options.thresholds)
+    _print_result(mail.name, result)
+    print_clues(clues)
+    return 0
+
+
+def print_clues(clues: list[Clue]) -> None:
+    """The strongest tokens on each side, and the sum of the others."""
     for label, sign in (("spam", 1), ("ham", -1)):
         side = [clue for clue in clues if clue.evidence * sign > 0]
         total = sum(clue.evidence for clue in side)
@@ -75,11 +73,10 @@ def explain(options: Namespace) -> int:
             print(f"{evidence:+10.1f}{spam:10}{ham:10}  {printable(token)}")
         if rest := side[_CLUES_SHOWN:]:
             print(f"{sum(clue.evidence for clue in rest):+10.1f}{'':22}({len(rest):,} more)")
-    return 0
 
 
 def stats(options: Namespace) -> int:
-    path = _path(options)
+    path = options.db
     with _store.reading(path) as store:
         totals, tokens = store.totals(), store.token_count()
     print(f"store   {printable(str(path))}")
@@ -92,25 +89,5 @@ def stats(options: Namespace) -> int:
     return 0
 
 
-def printable(text: str) -> str:
-    r"""Text that stays on its line and in its column, and that a terminal will not act on.
-
-    >>> print(printable("offer\t\x1b[2J.eml"))
-    offer\t\x1b[2J.eml
-    """
-    if not text.isprintable():
-        text = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
-    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    return text.encode(encoding, "backslashreplace").decode(encoding)
-
-
 def _print_result(name: str, result: Result) -> None:
     print(f"{result.verdict}\t{result.score:.10f}\t{printable(name)}")
-
-
-def _path(options: Namespace) -> Path:
-    return _store.default_path() if options.db is None else Path(options.db).expanduser()
-
-
-def _thresholds(options: Namespace) -> Thresholds:
-    return Thresholds(options.spam_threshold, options.ham_threshold)

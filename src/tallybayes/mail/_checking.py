@@ -1,64 +1,91 @@
 """Weighing messages against a store. Verdicts and explanations come from the same evidence."""
 
-from collections.abc import Iterable, Iterator
-from functools import cache, partial
-from itertools import repeat
+from collections.abc import Iterator
+from functools import cache
+from itertools import chain, islice
 from pathlib import Path
 from warnings import warn
 
 from tallybayes._errors import TallybayesWarning
-from tallybayes.mail._mime import MAX_BYTES
+from tallybayes.kernels.mail_tokens import Tokens
+from tallybayes.mail._mail import Mail
+from tallybayes.mail._message.tokens import tokenize, tokenize_or_warn
 from tallybayes.mail._processes import batches, spread
-from tallybayes.mail._raw import as_sent
 from tallybayes.mail._scoring import Clue, Result, Thresholds, Totals, score
-from tallybayes.mail._sources import Mail
-from tallybayes.mail._store import reading
-from tallybayes.mail._tokens import tokenize
+from tallybayes.mail._store import MAX_TOKENS_HELD, Store, reading
 
 
-def check(
-    path: Path, mail: Iterable[Mail], thresholds: Thresholds, processes: int = 1
-) -> Iterator[tuple[str, Result]]:
-    """The name and the result of each message, in order."""
-    tasks = batches(mail, lambda message: len(message.content))
-    for number, (totals, scores) in enumerate(spread(partial(_score, path), tasks, processes)):
-        if number == 0:
-            warn_of_shortfall(totals)
-        for name, value in scores:
-            yield name, thresholds.judge(value, totals)
+def check(path: Path, message: bytes, thresholds: Thresholds) -> Result:
+    """The result of one message."""
+    lines = tokenize(message)
+    with reading(path) as store:
+        return _Scorer(store, thresholds).judge([lines])[0]
+
+
+def check_all(
+    path: Path, mail: Iterator[Mail], thresholds: Thresholds, processes: int = 1
+) -> Iterator[tuple[Mail, Result]]:
+    """Each message with its result, in order. Of several, none stops the others."""
+    first = list(islice(mail, 2))
+    if len(first) < 2:
+        yield from ((only, check(path, only.content, thresholds)) for only in first)
+        return
+    tasks = batches(chain(first, mail), lambda message: len(message.content))
+    with reading(path) as store:
+        scorer = _Scorer(store, thresholds)
+        for batch, token_lines in spread(_tokenize_batch, tasks, processes):
+            yield from zip(batch, scorer.judge(token_lines), strict=True)
 
 
 def explain(path: Path, message: bytes, thresholds: Thresholds) -> tuple[Result, list[Clue]]:
     """The result of a message, and each of its known tokens, the strongest first."""
-    tokens = _tokens(message)
+    lines = tokenize(message)
+    tokens = lines.decode().split("\n")
     with reading(path) as store:
         totals = store.totals()
         clues = [
-            Clue(token, spam, ham, totals.evidence(spam, ham))
-            for token, spam, ham in store.counts(tokens)
+            Clue(tokens[number], spam, ham, totals.evidence(spam, ham))
+            for number, spam, ham in store.counts(lines)
         ]
     warn_of_shortfall(totals)
     clues.sort(key=lambda clue: (-abs(clue.evidence), clue.token))
     return thresholds.judge(score(clue.evidence for clue in clues), totals), clues
 
 
-def _score(path: Path, batch: list[Mail]) -> tuple[Totals, list[tuple[str, float]]]:
-    messages = [(name, _tokens(content)) for name, content in batch]
-    with reading(path) as store:
-        totals = store.totals()
-        weigh = cache(totals.evidence)  # Most tokens have one of a few small pairs of counts.
-        counts = store.counts(set().union(*(tokens for _, tokens in messages)))
-        evidence = {token: weigh(spam, ham) for token, spam, ham in counts}
-    return totals, [
-        (name, score(map(evidence.get, tokens, repeat(0.0)))) for name, tokens in messages
-    ]
-
-
-def _tokens(message: bytes) -> set[str]:
-    # Tidying shortens a message, so it gets more than is scored, but not all of a huge one.
-    return tokenize(as_sent(message[: 4 * MAX_BYTES]))
-
-
-def warn_of_shortfall(totals: Totals) -> None:
+def warn_of_shortfall(totals: Totals, stacklevel: int = 4) -> None:
     if shortfall := totals.shortfall():
-        warn(shortfall, TallybayesWarning, stacklevel=4)
+        warn(shortfall, TallybayesWarning, stacklevel=stacklevel)
+
+
+def _tokenize_batch(batch: list[Mail]) -> list[bytes]:
+    return [tokenize_or_warn(mail) for mail in batch]
+
+
+class _Scorer:
+    """Scores messages against one state of a store, looking each token up once."""
+
+    def __init__(self, store: Store, thresholds: Thresholds) -> None:
+        self._store = store
+        self._thresholds = thresholds
+        self._totals = store.totals()
+        self._weigh = cache(self._totals.evidence)  # Most tokens share a few pairs of counts.
+        self._tokens = Tokens()
+        self._evidence: list[float] = []
+        warn_of_shortfall(self._totals, stacklevel=5)
+
+    def judge(self, token_lines: list[bytes]) -> list[Result]:
+        """The result of each message, given its tokens."""
+        if len(self._tokens) > MAX_TOKENS_HELD:
+            self._tokens, self._evidence = Tokens(), []
+        numbers_by_message = [self._tokens.number_lines(lines) for lines in token_lines]
+        self._look_up_new_tokens()
+        evidence_of = self._evidence.__getitem__
+        scores = (score(map(evidence_of, numbers)) for numbers in numbers_by_message)
+        return [self._thresholds.judge(value, self._totals) for value in scores]
+
+    def _look_up_new_tokens(self) -> None:
+        first = len(self._evidence)
+        evidence = [0.0] * (len(self._tokens) - first)
+        for line, spam, ham in self._store.counts(self._tokens.lines(first)):
+            evidence[line] = self._weigh(spam, ham)
+        self._evidence += evidence

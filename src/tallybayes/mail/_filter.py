@@ -7,8 +7,8 @@ from pathlib import Path
 
 from tallybayes._errors import TallybayesError
 from tallybayes.mail import _checking, _learning, _sources, _store
+from tallybayes.mail._mail import Mail
 from tallybayes.mail._scoring import HAM_THRESHOLD, SPAM_THRESHOLD, Clue, Result, Thresholds
-from tallybayes.mail._sources import Mail
 
 Source = bytes | str | Message | os.PathLike[str]
 
@@ -42,7 +42,8 @@ class SpamFilter:
     ) -> None:
         self._thresholds = Thresholds(spam_threshold, ham_threshold)
         self._path = _store.default_path() if path is None else Path(path).expanduser().absolute()
-        with (_store.reading if self._path.exists() else _store.writing)(self._path):
+        _store.create(self._path)
+        with _store.reading(self._path):  # A file that is no store is refused now, not later.
             pass
 
     def __repr__(self) -> str:
@@ -55,29 +56,29 @@ class SpamFilter:
         """
         if spam not in (True, False):
             raise TallybayesError(f"spam is {spam!r}. Give spam=True or spam=False.")
-        outcomes = _learning.learn(self._path, {"spam" if spam else "ham": _read(message)})
+        mail = _sources.undeleted(_read(message, self._path))
+        outcomes = _learning.learn(self._path, {"spam" if spam else "ham": mail})
         return sum(count for (label, former), count in outcomes.items() if label != former)
 
     def forget(self, message: Source) -> int:
         """Undo `learn`. Returns how many messages were forgotten: 0 for one never learnt."""
-        return _learning.forget(self._path, _read(message))[True]
+        return _learning.forget(self._path, _read(message, self._path))[True]
 
     def check(self, message: Source) -> Result:
         """The verdict and the score. Until enough is learnt: unsure, 0.5, and a warning."""
-        mail = _sources.only(_read(message), message)
-        [(_, result)] = _checking.check(self._path, [mail], self._thresholds)
-        return result
+        mail = _sources.only(_read(message, self._path), message)
+        return _checking.check(self._path, mail.content, self._thresholds)
 
     def explain(self, message: Source) -> list[Clue]:
         """Every known token of the message, the strongest first. They give the whole score."""
-        mail = _sources.only(_read(message), message)
+        mail = _sources.only(_read(message, self._path), message)
         return _checking.explain(self._path, mail.content, self._thresholds)[1]
 
 
-def _read(message: Source) -> Iterator[Mail]:
+def _read(message: Source, store: Path) -> Iterator[Mail]:
     match message:
         case os.PathLike():
-            return _sources.read([Path(message).expanduser()])
+            return _sources.read([Path(message).expanduser()], store)
         case str() if _looks_like_path(message):
             raise TallybayesError(
                 f"{message!r} looks like a path, but a string is read as the message itself. "

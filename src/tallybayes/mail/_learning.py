@@ -2,64 +2,93 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain
+from itertools import chain, groupby
 from pathlib import Path
 from warnings import warn
 
 from tallybayes._errors import TallybayesWarning
-from tallybayes.mail._mime import MAX_BYTES
+from tallybayes.mail._mail import Mail
+from tallybayes.mail._message.identity import digests
+from tallybayes.mail._message.tokens import tokenize_or_warn
 from tallybayes.mail._processes import batches, spread
-from tallybayes.mail._raw import as_sent, identity
-from tallybayes.mail._sources import Mail
-from tallybayes.mail._store import Lesson, require, writing
-from tallybayes.mail._tokens import tokenize
+from tallybayes.mail._store import Lesson, Store, require, writing
 
-# A message as its digest and the bytes that give its tokens.
-_Message = tuple[bytes, bytes]
+# How many messages were given as each class, by that class and the one that they had before.
+Outcomes = Counter[tuple[str, str | None]]
+
+_UNASKED_PATIENCE_SECONDS = 3
 
 
-def learn(
-    path: Path, mail: Mapping[str, Iterable[Mail]], processes: int = 1
-) -> Counter[tuple[str, str | None]]:
-    """Learn the mail of each class. Counts the messages by their class and their former class."""
-    outcomes: Counter[tuple[str, str | None]] = Counter()
-    given: dict[bytes, str] = {}
-
-    def unlearnt(label: str) -> Iterator[_Message]:
-        for name, content in mail[label]:
-            sent = as_sent(content)
-            digest = identity(sent)
-            if digest in given:
-                if given[digest] == label:
-                    outcomes[label, label] += 1
-                else:
-                    problem = f"{name} is given as both spam and ham; it is learnt as ham"
-                    warn(problem, TallybayesWarning, stacklevel=2)
-                continue
-            given[digest] = label
-            former = store.label(digest)
-            outcomes[label, former] += 1
-            if former != label:
-                store.remove(digest)
-                yield digest, sent[:MAX_BYTES]
-
-    def tasks(label: str) -> Iterator[tuple[str, list[_Message]]]:
-        return ((label, batch) for batch in batches(unlearnt(label), lambda item: len(item[1])))
-
+def learn(path: Path, mail: Mapping[str, Iterable[Mail]], processes: int = 1) -> Outcomes:
+    """Learn the mail of each class, moving any that was learnt as the other."""
     with writing(path) as store:
+        intake = _Intake(store)
         # Ham first: of the two mistakes with a message given as both, it is the cheaper.
-        for lesson in spread(_prepare, chain(*map(tasks, sorted(mail))), processes):
-            store.add(lesson)
-    return outcomes
+        tasks = chain.from_iterable(intake.tasks(label, mail[label]) for label in sorted(mail))
+        lessons = chain.from_iterable(done for _, done in spread(_prepare, tasks, processes))
+        for label, of_one_class in groupby(lessons, key=lambda lesson: lesson.label):
+            store.add(label, of_one_class)
+    return intake.outcomes
 
 
-def forget(path: Path, mail: Iterable[Mail]) -> Counter[bool]:
-    """Forget messages. Counts them by whether they had been learnt."""
+def learn_if_new(path: Path, label: str, mail: Mail) -> None:
+    """Learn a verdict of the filter's own, which neither waits long nor overrules the user."""
+    digest, released = digests(mail)
+    with writing(path, _UNASKED_PATIENCE_SECONDS) as store:
+        if not (store.label(digest) or store.label(released)):
+            store.add(label, [Lesson.of(digest, label, tokenize_or_warn(mail))])
+
+
+def forget(path: Path, mail: Iterable[Mail], label: str | None = None) -> Counter[bool]:
+    """Forget messages of one class, or of either. Counts them by whether they had been learnt."""
     require(path)
+    was_learnt: Counter[bool] = Counter()
     with writing(path) as store:
-        return Counter(store.remove(identity(as_sent(content))) for _, content in mail)
+        for message in mail:
+            learnt = [
+                digest
+                for digest in set(digests(message))
+                if (former := store.label(digest)) and label in (former, None)
+            ]
+            for digest in learnt:
+                store.remove(digest)
+            was_learnt[bool(learnt)] += 1
+    return was_learnt
 
 
-def _prepare(task: tuple[str, list[_Message]]) -> Lesson:
-    label, messages = task
-    return Lesson.of(label, ((digest, tokenize(sent)) for digest, sent in messages))
+class _Intake:
+    """Picks out the messages that must be tokenised, and clears the store of their old entries."""
+
+    def __init__(self, store: Store) -> None:
+        self.outcomes: Outcomes = Counter()
+        self._store = store
+        self._given: dict[bytes, str] = {}
+
+    def tasks(self, label: str, mail: Iterable[Mail]) -> Iterator[list[tuple[bytes, str, Mail]]]:
+        """Batches of the messages that are not yet learnt as this class, with their digests."""
+        unlearnt = ((digest, label, one) for one in mail if (digest := self._admit(label, one)))
+        return batches(unlearnt, lambda task: len(task[2].content))
+
+    def _admit(self, label: str, mail: Mail) -> bytes | None:
+        digest, released = digests(mail)
+        # A message that was learnt under its released digest is learnt again under today's.
+        released_label = self._store.remove(released) if released != digest else None
+        if digest in self._given:
+            if self._given[digest] == label:
+                self.outcomes[label, label] += 1
+            else:
+                problem = f"{mail.name} is given as both spam and ham; it is learnt as ham"
+                warn(problem, TallybayesWarning, stacklevel=2)
+            return None
+        self._given[digest] = label
+        former = self._store.label(digest)
+        self.outcomes[label, former or released_label] += 1
+        if former == label:
+            return None
+        if former:
+            self._store.remove(digest)
+        return digest
+
+
+def _prepare(batch: list[tuple[bytes, str, Mail]]) -> list[Lesson]:
+    return [Lesson.of(digest, label, tokenize_or_warn(mail)) for digest, label, mail in batch]

@@ -1,6 +1,7 @@
 """Work on many messages in batches, on several cores once there is more than one batch."""
 
 import os
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
@@ -34,22 +35,39 @@ def batches(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list
 
 def spread(
     work: Callable[[Item], Outcome], items: Iterator[Item], processes: int
-) -> Iterator[Outcome]:
-    """`map`, reading only a few items ahead, so that a mailbox need not fit in memory."""
+) -> Iterator[tuple[Item, Outcome]]:
+    """Each item with its outcome, in order. Only a few are read ahead, to spare memory."""
     first = list(islice(items, processes))
     if len(first) < 2:
-        yield from map(work, chain(first, items))
+        yield from ((item, work(item)) for item in chain(first, items))
         return
     from concurrent.futures import Future, ProcessPoolExecutor
 
+    pending: deque[tuple[Item, Future[tuple[Outcome, list[Warning | str]]]]] = deque()
+
+    def oldest() -> tuple[Item, Outcome]:
+        item, future = pending.popleft()
+        outcome, messages = future.result()
+        for message in messages:
+            warnings.warn(message, stacklevel=2)
+        return item, outcome
+
     with ProcessPoolExecutor(len(first), initializer=_follow_parent) as pool:
-        pending: deque[Future[Outcome]] = deque()
         for item in chain(first, items):
-            pending.append(pool.submit(work, item))
+            pending.append((item, pool.submit(_keeping_warnings, work, item)))
             if len(pending) > 2 * processes:
-                yield pending.popleft().result()
+                yield oldest()
         while pending:
-            yield pending.popleft().result()
+            yield oldest()
+
+
+def _keeping_warnings(
+    work: Callable[[Item], Outcome], item: Item
+) -> tuple[Outcome, list[Warning | str]]:
+    """A worker's warnings go back with its outcome, for the parent to show in its own way."""
+    with warnings.catch_warnings(record=True) as caught:
+        outcome = work(item)
+    return outcome, [warning.message for warning in caught]
 
 
 def _follow_parent() -> None:

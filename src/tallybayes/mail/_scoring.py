@@ -19,8 +19,10 @@ from typing import Literal, NamedTuple
 from tallybayes._errors import TallybayesError
 
 SPAM_THRESHOLD = 0.8
-HAM_THRESHOLD = 0.3
+HAM_THRESHOLD = 0.21
 MIN_MESSAGES = 10
+# As mail tools expect them of a spam filter.
+EXIT_STATUSES = {"spam": 0, "ham": 1, "unsure": 2}
 
 _SMOOTHING = 0.03
 _PRIOR_EVIDENCE = 100.0
@@ -31,6 +33,9 @@ class Result(NamedTuple):
 
     verdict: Literal["spam", "ham", "unsure"]
     score: float
+
+
+UNSURE = Result("unsure", 0.5)
 
 
 class Clue(NamedTuple):

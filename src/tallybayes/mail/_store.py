@@ -1,23 +1,25 @@
 """The store: one SQLite file that holds the counts, and what each learnt message added to them."""
 
-import json
 import os
 import sqlite3
 import sys
 import time
 import zlib
-from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from tallybayes._errors import TallybayesError
+from tallybayes.kernels.mail_tokens import Tokens
 from tallybayes.mail._scoring import Totals
 
 FORMAT = 1
 READ_PATIENCE_SECONDS = 2
 WRITE_PATIENCE_SECONDS = 300
+
+# Counts are gathered in memory for no more distinct tokens than this, and then begun afresh.
+MAX_TOKENS_HELD = 500_000
 
 _APPLICATION_ID = int.from_bytes(b"TBml")
 _SCHEMA = (
@@ -32,21 +34,16 @@ _SCHEMA = (
 
 
 class Lesson(NamedTuple):
-    """New messages of one class, in the form that is written, so that any process can make it."""
+    """A message to learn: its tokens, one to a line, and the same compressed for the store."""
 
+    digest: bytes
     label: str
-    rows: list[tuple[bytes, str, bytes]]
-    counts: str
+    lines: bytes
+    compressed: bytes
 
     @classmethod
-    def of(cls, label: str, messages: Iterator[tuple[bytes, set[str]]]) -> "Lesson":
-        """Tally messages, each given as its digest and its tokens."""
-        counts: Counter[str] = Counter()
-        rows = []
-        for digest, tokens in messages:
-            counts.update(tokens)
-            rows.append((digest, label, zlib.compress("\n".join(tokens).encode(), 1)))
-        return cls(label, rows, json.dumps(counts, ensure_ascii=False))
+    def of(cls, digest: bytes, label: str, lines: bytes) -> "Lesson":
+        return cls(digest, label, lines, zlib.compress(lines, 1))
 
 
 class Store:
@@ -62,11 +59,11 @@ class Store:
     def token_count(self) -> int:
         return self._execute("SELECT count(*) FROM tokens").fetchone()[0]
 
-    def counts(self, tokens: Collection[str]) -> Iterator[tuple[str, int, int]]:
-        """Each of these tokens that is known, with its counts in spam and in ham."""
+    def counts(self, lines: bytes) -> Iterator[tuple[int, int, int]]:
+        """Of tokens given one to a line, each that is known: its line, and its spam and ham."""
         return self._execute(
-            "SELECT token, spam, ham FROM tokens WHERE token IN (SELECT value FROM json_each(?))",
-            [json.dumps(list(tokens), ensure_ascii=False)],
+            "SELECT key, spam, ham FROM json_each(?) CROSS JOIN tokens ON token = value",
+            [_json_array(lines)],
         )
 
     def label(self, digest: bytes) -> str | None:
@@ -74,40 +71,63 @@ class Store:
         row = self._execute("SELECT class FROM messages WHERE digest = ?", [digest]).fetchone()
         return row[0] if row else None
 
-    def add(self, lesson: Lesson) -> None:
-        self._connection.executemany("INSERT INTO messages VALUES (?, ?, ?)", lesson.rows)
-        self._count(lesson.label, len(lesson.rows), lesson.counts)
+    def add(self, label: str, lessons: Iterable[Lesson]) -> None:
+        """Learn messages of one class. Their tokens are summed first, to write each one once."""
+        tokens = Tokens()
+        n_messages = 0
+        for lesson in lessons:
+            row = lesson.digest, label, lesson.compressed
+            self._execute("INSERT INTO messages VALUES (?, ?, ?)", row)
+            n_messages += 1
+            tokens.add_lines(lesson.lines)
+            if len(tokens) > MAX_TOKENS_HELD:
+                self._add_counts(label, tokens)
+                tokens = Tokens()
+        self._add_counts(label, tokens)
+        self._add_total(label, n_messages)
 
-    def remove(self, digest: bytes) -> bool:
-        """Take out the very tokens that a message put in. False if it was never learnt."""
+    def remove(self, digest: bytes) -> str | None:
+        """Take out the very tokens that a message put in. Returns its class, if it had one."""
         row = self._execute(
             "SELECT class, tokens FROM messages WHERE digest = ?", [digest]
         ).fetchone()
         if row is None:
-            return False
-        tokens = zlib.decompress(row[1]).decode().splitlines()
-        counts = json.dumps(dict.fromkeys(tokens, -1), ensure_ascii=False)
-        self._count(row[0], -1, counts)
+            return None
+        label, tokens = row[0], _json_array(zlib.decompress(row[1]))
         self._execute("DELETE FROM messages WHERE digest = ?", [digest])
+        self._add_total(label, -1)
+        self._add_to_each(label, tokens, -1)
         self._execute(
-            "DELETE FROM tokens WHERE token IN (SELECT key FROM json_each(?)) AND spam + ham = 0",
-            [counts],
+            "DELETE FROM tokens WHERE token IN (SELECT value FROM json_each(?)) AND spam + ham = 0",
+            [tokens],
         )
-        return True
+        return label
 
-    def _count(self, label: str, messages: int, counts: str) -> None:
-        shares = {"spam": label == "spam", "ham": label == "ham"}
+    def _add_total(self, label: str, amount: int) -> None:
+        self._execute("UPDATE totals SET spam = spam + ?, ham = ham + ?", _shares(label, amount))
+
+    def _add_counts(self, label: str, tokens: Tokens) -> None:
+        for count, group in tokens.by_count().items():
+            group.sort()  # In the table's order, so that each page is visited once.
+            self._add_to_each(label, _json_array(b"\n".join(group)), count)
+
+    def _add_to_each(self, label: str, tokens: str, amount: int) -> None:
         self._execute(
-            "UPDATE totals SET spam = spam + :spam * :messages, ham = ham + :ham * :messages",
-            {"messages": messages, **shares},
-        )
-        # One statement for all the tokens, in the table's order, so each page is visited once.
-        self._execute(
-            "INSERT INTO tokens SELECT key, :spam * value, :ham * value FROM json_each(:counts)"
-            " WHERE true ORDER BY key ON CONFLICT (token)"
+            "INSERT INTO tokens SELECT value, ?, ? FROM json_each(?) WHERE true ON CONFLICT (token)"
             " DO UPDATE SET spam = spam + excluded.spam, ham = ham + excluded.ham",
-            {"counts": counts, **shares},
+            [*_shares(label, amount), tokens],
         )
+
+
+def _shares(label: str, amount: int) -> tuple[int, int]:
+    """What an amount of one class adds to spam, and to ham."""
+    return (amount, 0) if label == "spam" else (0, amount)
+
+
+def _json_array(lines: bytes) -> str:
+    """Tokens as JSON, which is how one statement takes many. They hold no control characters."""
+    escaped = lines.replace(b"\\", b"\\\\").replace(b'"', b'\\"')
+    return (b'["%b"]' % escaped.replace(b"\n", b'","')).decode() if lines else "[]"
 
 
 def default_path() -> Path:
@@ -131,21 +151,27 @@ def reading(path: Path) -> Iterator[Store]:
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[Store]:
+def writing(path: Path, patience: float = WRITE_PATIENCE_SECONDS) -> Iterator[Store]:
     """The store, made if need be. The changes take effect together at the end, or not at all."""
     if not path.exists():
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.touch(mode=0o600)
-    with _connect(path, WRITE_PATIENCE_SECONDS) as connection:
+    with _connect(path, patience) as connection:
         if _is_blank(connection, path):
             path.chmod(0o600)
-        _use_write_ahead_log(connection)
-        connection.execute("PRAGMA cache_size = -65536")
+        _use_write_ahead_log(connection, patience)
         connection.execute("BEGIN IMMEDIATE")
         if _is_blank(connection, path):  # Asked again, now that no other process can write.
             _create_tables(connection)
         yield Store(connection)
         connection.execute("COMMIT")
+
+
+def create(path: Path) -> None:
+    """Make an empty store, if there is none."""
+    if not path.exists():
+        with writing(path):
+            pass
 
 
 def require(path: Path) -> None:
@@ -165,6 +191,7 @@ def _connect(path: Path, patience: float) -> Iterator[sqlite3.Connection]:
     try:
         link = sqlite3.connect(address, timeout=patience, isolation_level=None, uri=True)
         with closing(link):
+            link.execute("PRAGMA cache_size = -65536")
             yield link
     except (sqlite3.DatabaseError, zlib.error) as error:
         raise TallybayesError(f"cannot use the store {path}: {error}. {_remedy(error)}") from error
@@ -200,9 +227,9 @@ def _create_tables(connection: sqlite3.Connection) -> None:
         connection.execute(statement)
 
 
-def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
+def _use_write_ahead_log(connection: sqlite3.Connection, patience: float) -> None:
     """Let deliveries read during learning. SQLite does not wait for the lock that this takes."""
-    deadline = time.monotonic() + WRITE_PATIENCE_SECONDS
+    deadline = time.monotonic() + patience
     while True:
         try:
             connection.execute("PRAGMA journal_mode = WAL")

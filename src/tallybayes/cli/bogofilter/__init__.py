@@ -1,0 +1,47 @@
+"""`tallybayes-bogofilter`: the spam filter behind bogofilter's flags, exit codes and header."""
+
+import sys
+
+from tallybayes._errors import TallybayesError
+from tallybayes.cli import mail_output
+from tallybayes.cli.bogofilter import formats, scoring
+from tallybayes.cli.bogofilter.options import HELP, Options, asks_to_pass_through, parse
+from tallybayes.mail._scoring import EXIT_STATUSES
+
+_ERROR = 3
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Answer one call, and return its exit status."""
+    with mail_output.saying_warnings():
+        try:
+            return _run(_parse(sys.argv[1:] if arguments is None else arguments))
+        except (Exception, KeyboardInterrupt) as error:
+            mail_output.report_failure(error)
+            return _ERROR
+
+
+def _parse(arguments: list[str]) -> Options:
+    """The options. If they are refused, a caller that counts on `-p` still gets its mail back."""
+    try:
+        return parse(arguments)
+    except TallybayesError:
+        if asks_to_pass_through(arguments) and not sys.stdin.isatty():
+            mail_output.write(sys.stdin.buffer.read())
+        raise
+
+
+def _run(options: Options) -> int:
+    if options.has("h") or options.has("V"):
+        print(HELP if options.has("h") else formats.version(), flush=True)
+        return 0
+    if options.has("p"):
+        verdict = scoring.pass_through(options)
+    elif options.registers:
+        from tallybayes.cli.bogofilter import learning, mailboxes
+
+        learning.register(options, mailboxes.all_mail(options))
+        return 0
+    else:
+        verdict = scoring.classify(options)
+    return 0 if options.has("e") or verdict is None else EXIT_STATUSES[verdict]

@@ -1,0 +1,310 @@
+"""Finding and counting the tokens of mail. All text is UTF-8, and already in lower case."""
+
+import os
+
+import cython
+from cython import Py_ssize_t as Size
+from cython import p_const_uchar as Text
+from cython.cimports.libc.stdint import uint8_t, uint64_t
+from cython.cimports.libc.stdlib import calloc, free, realloc
+from cython.cimports.libc.string import memcmp, memcpy
+
+# A token's place among the lines, and how often it was added.
+Entry = cython.struct(hash=uint64_t, start=Size, length=Size, count=Size)
+
+MAX_WORD_LENGTH = cython.declare(Size, 40)
+
+# Thai, kana, ideographs and Hangul, where spaces do not mark the words.
+_UNSPACED_RANGES = [
+    (0x0E01, 0x0E4E),
+    (0x3040, 0x30FF),
+    (0x3400, 0x4DBF),
+    (0x4E00, 0x9FFF),
+    (0xAC00, 0xD7AF),
+]
+# The accents and vowel signs of Latin, Hebrew, Arabic and Indic scripts, which are not `isalnum`.
+_MARK_RANGES = [(0x300, 0x36F), (0x591, 0x5BD), (0x64B, 0x65F), (0x900, 0x963), (0x981, 0xDF3)]
+
+# The kinds of character. A joiner is part of a word only between two letters.
+OTHER = cython.declare(uint8_t, 1)
+LETTER = cython.declare(uint8_t, 2)
+JOINER = cython.declare(uint8_t, 3)
+UNSPACED = cython.declare(uint8_t, 4)
+# The kind of each number that four bytes can spell, or 0 until it is first met.
+_kinds = cython.declare(uint8_t[0x200000])
+# Senders choose the words, so they must not be able to choose words whose hashes collide.
+_seed = cython.declare(uint64_t, int.from_bytes(os.urandom(8)))
+
+
+@cython.final
+@cython.cclass
+class Tokens:
+    """Distinct tokens in the order of their first appearance, and how often each was added."""
+
+    _lines: cython.p_uchar  # Each token, followed by a line break.
+    _lines_length: Size
+    _lines_room: Size
+    _entries: cython.pointer[Entry]
+    _n_entries: Size
+    _slots: cython.p_uint  # A hash table of entries' numbers, from 1. It is at most half full.
+    _n_slots: Size
+
+    def __cinit__(self) -> None:
+        self._resize(2048)
+
+    def __dealloc__(self) -> None:
+        free(self._lines)
+        free(self._entries)
+        free(self._slots)
+
+    def __len__(self) -> int:
+        return self._n_entries
+
+    def lines(self, first: Size = 0) -> bytes:
+        """The tokens from this number on, one to a line, with no break after the last."""
+        if not 0 <= first < self._n_entries:
+            return b""
+        return self._lines[self._entries[first].start : self._lines_length - 1]
+
+    def by_count(self) -> dict[int, list[bytes]]:
+        """The tokens, grouped by how often they were added."""
+        groups: dict[int, list[bytes]] = {}
+        for number in range(self._n_entries):
+            entry = self._entries[number]
+            token = self._lines[entry.start : entry.start + entry.length]
+            groups.setdefault(entry.count, []).append(token)
+        return groups
+
+    def add(self, token: bytes) -> None:
+        self._add(b"", token, len(token))
+
+    def add_lines(self, lines: bytes) -> None:
+        """Add the token on each line."""
+        self._add_lines(lines, None)
+
+    def number_lines(self, lines: bytes) -> list[int]:
+        """Add the token on each line, and give the place of each among the tokens."""
+        numbers: list[int] = []
+        self._add_lines(lines, numbers)
+        return numbers
+
+    def add_words(self, text: bytes, prefix: bytes = b"") -> None:
+        """Add each word after the prefix; or, where text has no spaces, each pair of characters."""
+        data: Text = text
+        end: Size = len(text)
+        place: Size = 0
+        while place < end:
+            kind = _kind_at(data, place, end)
+            if kind == LETTER:
+                place = self._add_word(prefix, data, place, end)
+            elif kind == UNSPACED:
+                place = self._add_pairs(prefix, data, place, end)
+            else:
+                place += _width(data[place])
+
+    def add_tags(self, markup: bytes) -> bytes:
+        """Add each HTML tag, as `<name>`. Returns the text, with a space for each tag."""
+        data: Text = markup
+        end: Size = len(markup)
+        text = bytearray(end)
+        written: cython.p_uchar = text
+        name = cython.declare(cython.uchar[64])
+        length: Size = 0
+        place: Size = 0
+        while place < end:
+            tag_end = _tag_end(data, place, end) if data[place] == b"<" else 0
+            if not tag_end:
+                written[length] = data[place]
+                place += 1
+            else:
+                if name_length := _copy_tag_name(data + place, name):
+                    self._add(b"", name, name_length)
+                written[length] = b" "
+                place = tag_end
+            length += 1
+        return written[:length]
+
+    @cython.cfunc
+    def _add_lines(self, lines: bytes, numbers: list | None) -> cython.void:  # type: ignore[type-arg]
+        data: Text = lines
+        end: Size = len(lines)
+        start: Size = 0
+        while start < end:
+            stop = start
+            while stop < end and data[stop] != b"\n":
+                stop += 1
+            number = self._add(b"", data + start, stop - start)
+            if numbers is not None:
+                numbers.append(number)
+            start = stop + 1
+
+    @cython.cfunc
+    def _add_word(self, prefix: bytes, data: Text, start: Size, end: Size) -> Size:
+        """Add the word that begins at `start`, unless it is too long. Returns where it ends."""
+        place = start
+        n_characters: Size = 0
+        while True:
+            kind = _kind_at(data, place, end)
+            if kind != LETTER and not (kind == JOINER and _kind_at(data, place + 1, end) == LETTER):
+                break
+            place += _width(data[place])
+            n_characters += 1
+        if n_characters <= MAX_WORD_LENGTH:
+            self._add(prefix, data + start, place - start)
+        return place
+
+    @cython.cfunc
+    def _add_pairs(self, prefix: bytes, data: Text, start: Size, end: Size) -> Size:
+        """Add the pairs of a run of unspaced characters, or a lone one. Returns where it ends."""
+        first = start
+        second = first + _width(data[first])
+        if _kind_at(data, second, end) != UNSPACED:
+            self._add(prefix, data + first, second - first)
+        while _kind_at(data, second, end) == UNSPACED:
+            after = second + _width(data[second])
+            self._add(prefix, data + first, after - first)
+            first, second = second, after
+        return second
+
+    @cython.cfunc
+    def _add(self, prefix: bytes, word: Text, word_length: Size) -> Size:
+        """Count the token that is the prefix and the word. Returns its number."""
+        prefix_length: Size = len(prefix)
+        length = prefix_length + word_length
+        self._make_room(length + 1)
+        # It is written as the next line, which stays only if the token is new.
+        token = self._lines + self._lines_length
+        if prefix_length:
+            memcpy(token, cython.cast(Text, prefix), prefix_length)
+        memcpy(token + prefix_length, word, word_length)
+        token[length] = b"\n"
+
+        token_hash = _hash(token, length)
+        slot: Size = token_hash & (self._n_slots - 1)
+        while self._slots[slot]:
+            entry = self._entries + (self._slots[slot] - 1)
+            if (
+                entry.hash == token_hash
+                and entry.length == length
+                and memcmp(self._lines + entry.start, token, length) == 0
+            ):
+                entry.count += 1
+                return self._slots[slot] - 1
+            slot = (slot + 1) & (self._n_slots - 1)
+        self._entries[self._n_entries] = Entry(token_hash, self._lines_length, length, 1)
+        self._lines_length += length + 1
+        self._n_entries += 1
+        self._slots[slot] = self._n_entries
+        return self._n_entries - 1
+
+    @cython.cfunc
+    def _make_room(self, length: Size) -> cython.void:
+        """Make room for one more token of this length."""
+        if 2 * self._n_entries == self._n_slots:
+            self._resize(2 * self._n_slots)
+        if self._lines_length + length > self._lines_room:
+            room = 2 * (self._lines_length + length) + 8192
+            self._lines = cython.cast(cython.p_uchar, _allocated(realloc(self._lines, room)))
+            self._lines_room = room
+
+    @cython.cfunc
+    def _resize(self, n_slots: Size) -> cython.void:
+        entries = _allocated(realloc(self._entries, n_slots // 2 * cython.sizeof(Entry)))
+        self._entries = cython.cast(cython.pointer[Entry], entries)
+        slots = cython.cast(cython.p_uint, _allocated(calloc(n_slots, cython.sizeof(cython.uint))))
+        for number in range(self._n_entries):
+            slot: Size = self._entries[number].hash & (n_slots - 1)
+            while slots[slot]:
+                slot = (slot + 1) & (n_slots - 1)
+            slots[slot] = number + 1
+        free(self._slots)
+        self._slots = slots
+        self._n_slots = n_slots
+
+
+@cython.cfunc
+def _allocated(memory: cython.p_void) -> cython.p_void:
+    if memory == cython.NULL:
+        raise MemoryError
+    return memory
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _hash(token: Text, length: Size) -> uint64_t:
+    """FNV-1a from a secret start, with the high bits folded into the low ones."""
+    prime: uint64_t = 0x100000001B3
+    value = _seed
+    for place in range(length):
+        value = (value ^ token[place]) * prime
+    return value ^ (value >> 32)
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _width(first_byte: cython.uchar) -> Size:
+    """The number of bytes in a character."""
+    return 1 + (first_byte >= 0xC0) + (first_byte >= 0xE0) + (first_byte >= 0xF0)
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(0)
+def _kind_at(data: Text, place: Size, end: Size) -> uint8_t:
+    if place >= end:
+        return OTHER
+    code: Size = data[place]
+    if code >= 0x80:
+        width = _width(data[place])
+        if place + width > end:
+            return OTHER
+        code &= 0x7F >> width
+        for offset in range(1, width):
+            code = code << 6 | data[place + offset] & 0x3F
+    if not _kinds[code]:
+        _kinds[code] = _classify(code)
+    return _kinds[code]
+
+
+def _classify(code: int) -> int:
+    if any(low <= code <= high for low, high in _UNSPACED_RANGES):
+        return UNSPACED
+    if any(low <= code <= high for low, high in _MARK_RANGES):
+        return LETTER
+    character = chr(code)
+    if character.isalnum() or character in "_$":
+        return LETTER
+    return JOINER if character in "'.-" else OTHER
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _tag_end(data: Text, start: Size, end: Size) -> Size:
+    """Where the tag that opens at `start` ends, or 0 if that `<` is only text."""
+    if start + 1 == end or not (b"a" <= data[start + 1] <= b"z" or data[start + 1] in b"/!?"):
+        return 0
+    for place in range(start + 1, end):
+        if data[place] == b"<":
+            return 0
+        if data[place] == b">":
+            return place + 1
+    return 0
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _copy_tag_name(tag: Text, token: cython.p_uchar) -> Size:
+    """Write a whole tag's token, and return its length: 0 for a tag with no name."""
+    name = tag + (2 if tag[1] == b"/" else 1)
+    if not b"a" <= name[0] <= b"z":
+        return 0
+    length: Size = 0
+    while length < MAX_WORD_LENGTH and (
+        b"a" <= name[length] <= b"z" or b"0" <= name[length] <= b"9"
+    ):
+        length += 1
+    token[0] = b"<"
+    memcpy(token + 1, name, length)
+    token[length + 1] = b">"
+    return length + 2

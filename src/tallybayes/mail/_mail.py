@@ -1,0 +1,15 @@
+"""A message as it is found."""
+
+from typing import NamedTuple
+
+# Nothing larger is unpacked. Mail servers stop at a tenth of this.
+MAX_MESSAGE_BYTES = 512 * 1024**2
+
+
+class Mail(NamedTuple):
+    """A message and its name. `packed` is the file's own bytes, where they had to be unpacked."""
+
+    name: str
+    content: bytes
+    is_deleted: bool = False
+    packed: bytes | None = None

@@ -1,0 +1,1 @@
+"""One message: its bytes, its identity, its parts, its text and its tokens."""

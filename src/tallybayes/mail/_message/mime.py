@@ -1,0 +1,132 @@
+"""The parts of a message that its reader is shown.
+
+The standard parser takes a body a line at a time, so it is given only the fields that describe one.
+"""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import NamedTuple
+
+from tallybayes.mail._message import fields, raw
+from tallybayes.mail._message.content import decode_body, describe
+
+MAX_BYTES = 4 * 1024**2
+MAX_DEPTH = 16
+MAX_PARTS = 200
+
+_MAX_BOUNDARY_LINES = 10_000
+_FIELDS = re.compile(rb"(?:(?:[!-9;-~]++[ \t]*+:|[ \t]|From ).*+\n?)*+")
+_LATER_FIELD = rb"(?i)\n(?:%b|x-[!-9;-~]+)[ \t]*:" % raw.USUAL_NAMES
+
+
+class Part(NamedTuple):
+    """A MIME part. The body is empty for an attachment, and for a container of other parts."""
+
+    header: bytes
+    body: bytes = b""
+    charset: str | None = None
+    subtype: str = ""
+
+
+def parts(message: bytes) -> list[Part]:
+    """The message itself and then its parts, in order, as far as the limits allow."""
+    message = raw.tidy(message[:MAX_BYTES])
+    if not raw.has_header(message):
+        first_paragraph, rest = raw.split(message)
+        message = b"\n" + raw.without_fields(first_paragraph, f"{fields.STATUS}|x-bogosity") + rest
+    return _Parser().parse(message, depth=0)
+
+
+class _Parser:
+    def __init__(self) -> None:
+        self._parts_left = MAX_PARTS
+
+    def parse(self, entity: bytes, depth: int, default_type: str = "text/plain") -> list[Part]:
+        if not self._parts_left:
+            return []
+        self._parts_left -= 1
+        header, body = _split(entity)
+        content = describe(header)
+        main_type, _, subtype = (content.media_type or default_type).partition("/")
+        is_attachment = depth > 0 and content.is_attachment
+        if is_attachment or depth > MAX_DEPTH or main_type not in ("text", "multipart", "message"):
+            return [Part(header)]
+        if main_type == "multipart":
+            sections = _sections(body, content.boundary)
+            if (first := next(sections, None)) is not None:
+                return [Part(header), *self._children(chain([first], sections), subtype, depth + 1)]
+        body = decode_body(body, content.encoding)
+        if main_type == "message":
+            return [Part(header), *self.parse(body, depth + 1)]
+        return [Part(header, body, content.charset, subtype)]
+
+    def _children(self, sections: Iterator[bytes], subtype: str, depth: int) -> list[Part]:
+        if subtype == "alternative":
+            return self._shown_alternative(sections, depth)
+        default_type = "message/rfc822" if subtype == "digest" else "text/plain"
+        children = [self.parse(one, depth, default_type) for one in islice(sections, MAX_PARTS)]
+        if subtype == "related" and children and _has_text(children[0], "html"):
+            return children[0] + _headers_only(children[1:])
+        return list(chain(*children))
+
+    def _shown_alternative(self, sections: Iterator[bytes], depth: int) -> list[Part]:
+        """The last alternative in HTML, as mail clients choose, or else the last in plain text."""
+        shown: list[Part] = []
+        for section in reversed(deque(sections, MAX_PARTS)):
+            alternative = self.parse(section, depth)
+            if _has_text(alternative, "html"):
+                return alternative
+            if not _has_text(shown, "plain") and (_has_text(alternative, "plain") or not shown):
+                shown = alternative
+        return shown
+
+
+def _has_text(parts: list[Part], subtype: str) -> bool:
+    return any(part.subtype == subtype and part.body.strip() for part in parts)
+
+
+def _headers_only(children: list[list[Part]]) -> list[Part]:
+    """What a page draws on, such as its pictures, counts as attached to it."""
+    return [Part(child[0].header) for child in children if child]
+
+
+def _split(entity: bytes) -> tuple[bytes, bytes]:
+    """The header and the body. A line that is no field begins the body, if no field follows it."""
+    end = _end_of_fields(entity, 0)
+    if not entity.startswith(b"\n", end):
+        later_fields = re.compile(_LATER_FIELD).finditer(entity, end, raw.header_length(entity))
+        for last in deque(later_fields, maxlen=1):
+            end = _end_of_fields(entity, last.start() + 1)
+    return entity[:end], entity[end:].removeprefix(b"\n")
+
+
+def _end_of_fields(entity: bytes, start: int) -> int:
+    found = _FIELDS.match(entity, start)
+    return found.end() if found else start
+
+
+def _sections(body: bytes, boundary: str | None) -> Iterator[bytes]:
+    """What lies between the boundary lines of a multipart body."""
+    if not boundary:
+        return
+    delimiter = b"\n--" + boundary.rstrip().encode("utf-8", "replace")
+    body = b"\n" + body + b"\n"
+    start = None
+    line_end = 0
+    for _ in range(_MAX_BOUNDARY_LINES):
+        place = body.find(delimiter, line_end)
+        if place < 0:
+            break
+        line_end = body.find(b"\n", place + 1)
+        rest_of_line = body[place + len(delimiter) : line_end].rstrip()
+        if rest_of_line not in (b"", b"--"):
+            continue
+        if start is not None:
+            yield body[start:place]
+        if rest_of_line == b"--":
+            return
+        start = line_end + 1
+    if start is not None:
+        yield body[start:]

@@ -215,3 +215,16 @@ def test_loading_imports_only_what_the_file_needs(tmp_path):
     assert "tallybayes.families.gaussian" in imported
     for unneeded in ("families.text", "families.poisson", "tallybayes.learners", "sklearn"):
         assert unneeded not in imported
+
+
+def test_the_docs_name_each_record_and_field(saved):
+    _, path = saved
+    page = (Path(__file__).parents[2] / "docs/file-formats.md").read_text("utf-8")
+    rows = [line.split("|") for line in page.splitlines() if line.startswith("|")]
+    contents = json.loads(members_of(path)["model.json"])
+    for node, key in places_in(contents):
+        if key == "record":
+            described = " ".join(row[2] for row in rows if f"`{node[key]}`" in row[1])
+            if "those of `text`" in described:
+                described += " ".join(row[2] for row in rows if "`text`" in row[1])
+            assert [name for name in node["fields"] if f"`{name}`" not in described] == []

@@ -1,8 +1,13 @@
 # Each target sets itself up in .venv, and needs only Python 3.11 or later.
 PYTHON ?= python3
 BIN := .venv/bin
+KERNELS := setup.py $(wildcard $(addprefix src/tallybayes/kernels/*.,py pxd c h))
+# The tests that run every kernel: the laws, and the comparisons with plain references.
+KERNEL_TESTS := tests/kernels tests/families/test_laws.py tests/families/test_reference.py \
+	tests/families/test_hard_inputs.py tests/models/test_dependence.py tests/text
+PARALLEL := -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo test wheel-test bench
+.PHONY: demo test levels-test checked-test wheel-test bench
 
 demo: .venv/demo.installed
 	mkdir -p build
@@ -17,12 +22,27 @@ test: .venv/dev.installed
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest -q $(PARALLEL)
+
+# `make test` runs at the highest instruction level that the processor has. This runs the others.
+levels-test: .venv/dev.installed
+	set -e; for level in $$($(BIN)/python -c \
+		'from tallybayes.kernels.vectors import available_levels; print(*available_levels()[:-1])'); \
+	do TALLYBAYES_INSTRUCTIONS=$$level $(BIN)/pytest -q $(PARALLEL) $(KERNEL_TESTS); done
+
+# On a build with bounds checks and AddressSanitizer. It needs GCC.
+checked-test: .venv/dev.installed
+	rm -rf build/checked
+	TALLYBAYES_CHECKED_BUILD=1 $(BIN)/python -m build --outdir build/checked >/dev/null
+	$(BIN)/pip install --quiet --no-deps --target build/checked/site build/checked/*.whl
+	PYTHONPATH=build/checked/site .ci/sanitized $(BIN)/pytest -q $(PARALLEL) $(KERNEL_TESTS) \
+		tests/columns tests/evaluation tests/models/test_automatic.py tests/mail/test_tokens.py \
+		-W error::pytest.PytestUnraisableExceptionWarning
 
 # Installs the wheel, with no extras, into a clean environment, and uses it from elsewhere.
 wheel-test: .venv/dev.installed
 	rm -rf build/wheel
-	$(BIN)/python -m build --wheel --outdir build/wheel
+	$(BIN)/python -m build --outdir build/wheel >/dev/null
 	$(BIN)/python -m venv build/wheel/env
 	build/wheel/env/bin/pip install --quiet build/wheel/*.whl
 	$(BIN)/python examples/penguins.py build/wheel/penguins.csv
@@ -31,7 +51,8 @@ wheel-test: .venv/dev.installed
 bench: .venv/dev.installed
 	$(BIN)/python benchmarks/drop_ins.py
 
-.venv/%.installed: pyproject.toml
+# Installing again compiles the kernels that have changed, and no others.
+.venv/%.installed: pyproject.toml $(KERNELS)
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable ".[$*]"
 	touch $@

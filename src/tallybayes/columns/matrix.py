@@ -37,6 +37,10 @@ class Matrix(Table):
     def dense(self, columns: Names) -> Array:
         return _for_kernels(self._chosen(columns))
 
+    def numbers(self, columns: Names) -> Array:
+        cells = self._chosen(columns)
+        return cells if cells.dtype in _KERNEL_TYPES else _for_kernels(cells)
+
     def row_bytes(self, columns: Names) -> float:
         return 8 * len(columns)
 

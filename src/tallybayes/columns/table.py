@@ -44,7 +44,7 @@ class Table(ABC):
         """This table, followed by the rows of the others."""
 
     def numbers(self, columns: Names) -> Array | SparseRows:
-        """Like `dense`, but a sparse table stays sparse."""
+        """Like `dense`, but in any layout, and a sparse table stays sparse."""
         return self.dense(columns)
 
     def floats(self, columns: Names) -> Floats:

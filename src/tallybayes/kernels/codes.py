@@ -16,12 +16,16 @@ from cython.cimports.tallybayes.kernels.arrays import (
 from cython.cimports.tallybayes.kernels.vectors import loops
 
 _ODD = cython.declare(uint64_t, 0x9E3779B97F4A7C15)
+_SMALL = 1024  # Whole numbers below this need no hash.
 
 
 def number_rows(words: Any) -> Any:
     """For rows of uint64: a code for each, in order of first appearance, and each code's first."""
     words = np.ascontiguousarray(words)
     codes = np.empty(len(words), np.int64)
+    if words.shape[1] == 1 and 0 <= all_bits(words.view(np.int64).ravel()) < _SMALL:
+        firsts = np.empty(_SMALL, np.int64)
+        return codes, firsts[: _number_small(words, codes, firsts)]
     capacity = 256
     while True:
         firsts = np.empty(capacity, np.int64)
@@ -65,6 +69,38 @@ def _number(words: Uint64s2, codes: OutIntegers, firsts: OutIntegers) -> Size:
                 count += 1
             codes[row] = code
     return count
+
+
+@cython.cfunc
+def _number_small(numbers: Uint64s2, codes: OutIntegers, firsts: OutIntegers) -> Size:
+    code_of: OutIntegers = np.full(len(firsts), -1, np.int64)
+    count: Size = 0
+    with cython.nogil:
+        for row in range(len(numbers)):
+            number = numbers[row, 0]
+            if code_of[number] < 0:
+                code_of[number] = count
+                firsts[count] = row
+                count += 1
+            codes[row] = code_of[number]
+    return count
+
+
+def rows_by_group(groups: Any, n_groups: Size) -> Any:
+    """The rows in the order of their groups, and otherwise as they were: a counting sort."""
+    result = np.empty(len(groups), np.int64)
+    order: OutIntegers = result
+    group_of: Integers = groups
+    starts: OutIntegers = np.zeros(n_groups + 1, np.int64)
+    with cython.nogil:
+        for row in range(len(group_of)):
+            starts[group_of[row] + 1] += 1
+        for group in range(n_groups):
+            starts[group + 1] += starts[group]
+        for row in range(len(group_of)):
+            order[starts[group_of[row]]] = row
+            starts[group_of[row]] += 1
+    return result
 
 
 def all_bits(numbers: Integers) -> int64_t:

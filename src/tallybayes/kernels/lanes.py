@@ -15,7 +15,7 @@ class ClassTable:
 
     def __init__(self, rows: Array) -> None:
         self.shape = rows.shape
-        self.flat = np.empty(rows.size + WIDTH)
+        self.flat = _aligned(rows.size + WIDTH)
         self.flat[rows.size :] = 0
         self.rows[...] = rows
 
@@ -29,3 +29,10 @@ class ClassTable:
     @property
     def rows(self) -> Floats:
         return self.flat[:-WIDTH].reshape(self.shape)
+
+
+def _aligned(size: int) -> Floats:
+    """An empty array that starts on a cache line, so that its rows straddle few of them."""
+    spare = np.empty(size + WIDTH)
+    start = -spare.ctypes.data // 8 % WIDTH
+    return spare[start : start + size]

@@ -16,9 +16,11 @@ from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.tallybayes.kernels.arrays import Floats, Int32s, Integers, OutFloats2, Size
 from cython.cimports.tallybayes.kernels.vectors import RowReader, loops, prefetch
 
+from tallybayes.kernels.codes import rows_by_group
 from tallybayes.kernels.sparse import longest_row, positions_of
 
 _CELLS_AHEAD = cython.declare(Size, 32)  # A sparse row's evidence lies scattered beyond the cache.
+_ROWS_AHEAD = cython.declare(Size, 4)
 
 
 def add_product(numbers: Any, threshold: Any, table: Any, scores: Any) -> bool:
@@ -128,21 +130,29 @@ def _sum_sparse(
     weights: Floats,
     sums: OutFloats2,
 ) -> cython.bint:
-    """The sums lie scattered beyond the cache, so each cell prefetches one of the next row's."""
-    last_row = len(classes) - 1
+    """Takes the rows class by class, since one class's sums may fit in the cache."""
+    order: Integers = rows_by_group(np.asarray(classes), len(sums))
+    last = len(order) - 1
     at: Size
     with cython.nogil:
-        for row in range(len(classes)):
+        for turn in range(len(order)):
+            prefetch(address(starts[order[min(turn + 2 * _ROWS_AHEAD, last)]]))
+            prefetch(address(weights[order[min(turn + 2 * _ROWS_AHEAD, last)]]))
+            coming = order[min(turn + _ROWS_AHEAD, last)]
+            for at in range(starts[coming], min(starts[coming + 1], starts[coming] + 256), 8):
+                prefetch(address(indices[at]))
+                data.prefetch_row(at)
+
+            row = order[turn]
             start, stop = starts[row], starts[row + 1]
+            if start == stop:
+                continue
             if _any_outside(indices, start, stop, sums.shape[1]):
                 return True
             counts = data.counts(start, stop - start, floor, binary)
             weight = weights[row]
             own = address(sums[classes[row], 0])
-            coming = address(sums[classes[min(row + 1, last_row)], 0])
-            ahead = min(stop - start, len(indices) - stop)
             for at in range(start, stop):
-                prefetch(coming + indices[at + ahead])
                 own[indices[at]] += weight * counts[at - start]
     return data.met_unusual
 

@@ -2,8 +2,17 @@
 
 import cython
 import numpy as np
+from cython import address
 from cython.cimports.libc.math import INFINITY
-from cython.cimports.tallybayes.kernels.arrays import Floats, Floats2, OutFloats2, OutIntegers, Size
+from cython.cimports.tallybayes.kernels.arrays import (
+    Floats,
+    Floats2,
+    OutFloats,
+    OutFloats2,
+    OutIntegers,
+    Size,
+)
+from cython.cimports.tallybayes.kernels.vectors import loops
 
 from tallybayes._types import Array
 
@@ -18,23 +27,33 @@ def fill_rows(scores: OutFloats2, row: Floats) -> None:
 def shift_to_best(scores: OutFloats2, fallback: Floats) -> Size:
     """Make each row's best score 0. Rows that are impossible in all classes take the fallback.
 
-    Returns how many of those there are.
+    Returns how many of those there are, as do the functions that normalise.
     """
     impossible: Size = 0
-    best: float
     with cython.nogil:
         for row in range(len(scores)):
-            best = -INFINITY
+            own = address(scores[row, 0])
+            best = _best(own, fallback, address(impossible))
             for label in range(len(fallback)):
-                best = max(best, scores[row, label])
-            if best == -INFINITY:
-                impossible += 1
-                for label in range(len(fallback)):
-                    scores[row, label] = fallback[label]
-                    best = max(best, fallback[label])
-            for label in range(len(fallback)):
-                scores[row, label] -= best
+                own[label] -= best
     return impossible
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _best(row: cython.p_double, fallback: Floats, impossible: cython.pointer[Size]) -> float:
+    """A row's largest score. An impossible row is counted, and first takes the fallback."""
+    best: float = -INFINITY
+    for label in range(len(fallback)):
+        best = max(best, row[label])
+    if best == -INFINITY:
+        impossible[0] += 1
+        for label in range(len(fallback)):
+            row[label] = fallback[label]
+            best = max(best, fallback[label])
+    return best
 
 
 def first_largest(matrix: Array) -> Array:
@@ -53,16 +72,25 @@ def first_largest(matrix: Array) -> Array:
     return result
 
 
-def to_probabilities(shifted: Array) -> None:
-    odds: OutFloats2 = np.exp(shifted, out=shifted)
+def to_probabilities(scores: OutFloats2, fallback: Floats) -> Size:
+    n_classes = len(fallback)
+    step: Size = max(1, min(len(scores), 512 // n_classes))
+    largest: OutFloats = np.empty(step * n_classes)
+    impossible: Size = 0
+    first: Size = 0
     with cython.nogil:
-        for row in range(len(odds)):
-            total: float = 0.0
-            for label in range(odds.shape[1]):
-                total += odds[row, label]
-            for label in range(odds.shape[1]):
-                odds[row, label] /= total
+        while first < len(scores):
+            n_rows = min(step, len(scores) - first)
+            for row in range(n_rows):
+                best = _best(address(scores[first + row, 0]), fallback, address(impossible))
+                for label in range(n_classes):
+                    largest[row * n_classes + label] = best
+            loops.normalise(address(scores[first, 0]), n_rows, n_classes, address(largest[0]))
+            first += n_rows
+    return impossible
 
 
-def to_log_probabilities(shifted: Array) -> None:
-    shifted -= np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+def to_log_probabilities(scores: Array, fallback: Array) -> Size:
+    impossible = shift_to_best(scores, fallback)
+    scores -= np.log(np.exp(scores).sum(axis=1, keepdims=True))
+    return impossible

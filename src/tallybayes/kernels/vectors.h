@@ -54,6 +54,7 @@ typedef struct {
                                const double *table, Size n_classes, double *scores);
     void (*add_looked_up)(const int64_t *codes, Size n_rows, Size n_columns, const int64_t *starts,
                           const double *table, Size n_classes, double *scores);
+    void (*normalise)(double *scores, Size n_rows, Size n_classes, const double *largest);
     void (*add_axis)(const int32_t *levels, Size size, int32_t n_levels, int32_t *cells);
     void (*add_scaled)(const double *numbers, Size size, double factor, double *sums);
     void (*add_scaled_float32)(const float *numbers, Size size, double factor, double *sums);

@@ -33,6 +33,7 @@ cdef extern from "vectors.h" nogil:
         void add_product(In, N, N, In, N, double *) nogil
         void add_sparse_product(In, const int32_t *, N, N, In, N, double *) nogil
         void add_looked_up(const int64_t *, N, N, const int64_t *, In, N, double *) nogil
+        void normalise(double *, N, N, In) nogil
         void add_axis(const int32_t *, N, int32_t, int32_t *) nogil
         void add_scaled(In, N, double, double *) nogil
         void add_scaled_float32(const float *, N, double, double *) nogil
@@ -53,6 +54,7 @@ cdef class RowReader:
     cdef readonly Py_ssize_t n_rows, n_columns, step
     cdef readonly bint met_unusual
 
+    cdef void prefetch_row(self, Py_ssize_t row) noexcept nogil
     cdef const double *read(self, Py_ssize_t first, Py_ssize_t n_rows) noexcept nogil
     cdef const double *counts(
         self, Py_ssize_t first, Py_ssize_t n_rows, double floor, bint binary

@@ -10,7 +10,13 @@ import cython
 import numpy as np
 from cython.cimports.cpython.buffer import PyBUF_STRIDES, PyBuffer_Release, PyObject_GetBuffer
 from cython.cimports.cpython.mem import PyMem_Free, PyMem_Malloc
-from cython.cimports.tallybayes.kernels.vectors import FLOAT32, FLOAT64, INT64, loops_of_level
+from cython.cimports.tallybayes.kernels.vectors import (
+    FLOAT32,
+    FLOAT64,
+    INT64,
+    loops_of_level,
+    prefetch,
+)
 
 from tallybayes._errors import TallybayesError
 
@@ -61,6 +67,8 @@ class RowReader:
         self._is_in_place = self._matrix.type == FLOAT64 and array.flags.c_contiguous
 
         fitting: cython.Py_ssize_t = _CELLS_AT_A_TIME // max(self.n_columns, 1) // 4 * 4
+        if not array.flags.c_contiguous and self.n_columns <= 256:
+            fitting = max(fitting, 32)  # so that whole cache lines of each column are read
         self.step = max(1, min(max(fitting, least_step), self.n_rows))
         size = self.step * self.n_columns
         self._copied = cython.cast(cython.p_double, PyMem_Malloc(2 * size * 8))
@@ -71,6 +79,10 @@ class RowReader:
     def __dealloc__(self) -> None:
         PyMem_Free(self._copied)
         PyBuffer_Release(cython.address(self._buffer))
+
+    def prefetch_row(self, row: cython.Py_ssize_t) -> cython.void:
+        """Start to fetch the beginning of a row that is to be read out of turn."""
+        prefetch(cython.cast(cython.p_char, self._buffer.buf) + row * self._buffer.strides[0])
 
     def read(self, first: cython.Py_ssize_t, n_rows: cython.Py_ssize_t) -> cython.p_const_double:
         """The numbers, which last until the next call."""

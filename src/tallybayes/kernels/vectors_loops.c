@@ -55,9 +55,12 @@ INLINE void add_lanes(double *scores, Size size, Lanes lanes) {
 }
 
 /* A prefetch past the end of an array is harmless, but C allows no pointer there. */
+INLINE void prefetch_at(const void *start, Size bytes) {
+    prefetch((const void *)((uintptr_t)start + bytes));
+}
+
 INLINE void prefetch_ahead(const void *stream, Size size) {
-    for (Size at = 0; at < size; at += LINE)
-        prefetch((const void *)((uintptr_t)stream + 8 * (DOUBLES_AHEAD + at)));
+    for (Size at = 0; at < size; at += LINE) prefetch_at(stream, 8 * (DOUBLES_AHEAD + at));
 }
 
 INLINE uint64_t bits_of(double number) {
@@ -85,10 +88,12 @@ INLINE int any_unusual(const double *numbers, Size size) {
         if (row_step == n_columns && column_step == 1)                                      \
             for (Size at = 0; at < n_rows * n_columns; at++) rows[at] = (double)cells[at];  \
         else                                                                                \
-            for (Size column = 0; column < n_columns; column++)                             \
+            for (Size column = 0; column < n_columns; column++, cells += column_step) {     \
+                for (Size row = n_rows; row < 2 * n_rows; row += LINE)                      \
+                    prefetch_at(cells, row * row_step * (Size)sizeof(type));                \
                 for (Size row = 0; row < n_rows; row++)                                     \
-                    rows[row * n_columns + column] =                                        \
-                        (double)cells[row * row_step + column * column_step];               \
+                    rows[row * n_columns + column] = (double)cells[row * row_step];         \
+            }                                                                               \
     }
 
 LOOP void copy_rows(const Matrix *matrix, Size first, Size n_rows, double *restrict rows) {
@@ -103,7 +108,6 @@ LOOP void copy_rows(const Matrix *matrix, Size first, Size n_rows, double *restr
 LOOP int to_counts(const double *numbers, Size size, double floor, int binary,
                    double *restrict counts) {
     uint64_t flags = 0;
-    prefetch_ahead(numbers, size);
     if (binary)
         for (Size at = 0; at < size; at++) {
             flags |= excess(numbers[at]);
@@ -261,20 +265,28 @@ INLINE void add_group(const Lanes *sums, Size n_classes, double *scores, Size fi
     }
 }
 
+/* The table is too large for the cache. So the last vector ends with the row, overlapping the one
+ * before, and touches no cache line of the next row. */
 INLINE void add_sparse_group(const double *counts, const int32_t *columns, Size size, Size ahead,
                              const double *table, Size n_classes, double *scores, Size first,
                              int n_vectors) {
+    Size width = least(n_vectors * WIDTH, n_classes - first), offsets[6];
     Lanes sums[6];
-    Size width = least(n_vectors * WIDTH, n_classes - first);
-    EACH_VECTOR sums[vector] = ZEROS;
-    for (Size at = 0; at < size; at++) {
-        const double *coming = table + columns[at + ahead] * n_classes + first;
-        for (int label = 0; label < n_vectors * WIDTH; label += LINE) prefetch(coming + label);
-        prefetch(coming + width - 1);
-        const double *evidence = table + columns[at] * n_classes + first;
-        EACH_VECTOR sums[vector] += counts[at] * load(evidence + vector * WIDTH);
+    EACH_VECTOR {
+        offsets[vector] = vector > 0 && vector == n_vectors - 1 ? width - WIDTH : vector * WIDTH;
+        sums[vector] = ZEROS;
     }
-    add_group(sums, n_classes, scores, first, n_vectors);
+    for (Size at = 0; at < size; at++) {
+        Size coming = columns[at + ahead] * n_classes + first;
+        for (int label = 0; label < n_vectors * WIDTH - WIDTH + 1; label += LINE)
+            prefetch_at(table, 8 * (coming + label));
+        prefetch_at(table, 8 * (coming + width - 1));
+        const double *evidence = table + columns[at] * n_classes + first;
+        EACH_VECTOR sums[vector] += counts[at] * load(evidence + offsets[vector]);
+    }
+    double each[6 * WIDTH];
+    EACH_VECTOR memcpy(each + offsets[vector], &sums[vector], sizeof(Lanes));
+    for (Size label = 0; label < width; label++) scores[first + label] += each[label];
 }
 
 /* One sparse row times the table, whose rows are prefetched for the cells `ahead` places on. */
@@ -304,6 +316,39 @@ LOOP void add_looked_up(const int64_t *codes, Size n_rows, Size n_columns, const
                         const double *table, Size n_classes, double *scores) {
     IN_GROUPS_OF_6(add_looked_up_group(codes, n_rows, n_columns, starts, table, n_classes, scores,
                                        first, n_vectors))
+}
+
+/* e^x for x <= 0, to within an ulp or two, in arithmetic that vectorises. */
+INLINE double exponential(double x) {
+    const double rounder = 0x1.8p52, lowest = -745.2;
+    double bounded = x < lowest ? lowest : x;
+    /* x = k ln 2 + r. Adding the rounder leaves k in the low bits. */
+    double rounded = bounded * 0x1.71547652b82fep0 + rounder, k = rounded - rounder;
+    double r = bounded - k * 0x1.62e42feep-1 - k * 0x1.a39ef35793c76p-33;
+    double r2 = r * r;
+    double odd = 1 / 6227020800.0, even = 1 / 479001600.0;
+    odd = odd * r2 + 1 / 39916800.0, even = even * r2 + 1 / 3628800.0;
+    odd = odd * r2 + 1 / 362880.0, even = even * r2 + 1 / 40320.0;
+    odd = odd * r2 + 1 / 5040.0, even = even * r2 + 1 / 720.0;
+    odd = odd * r2 + 1 / 120.0, even = even * r2 + 1 / 24.0;
+    odd = odd * r2 + 1 / 6.0, even = even * r2 + 1 / 2.0;
+    double series = 1 + (r + r2 * (even + r * odd));
+    /* 2^k in two factors, since it may be subnormal. */
+    uint64_t bits = (bits_of(rounded) + 1023 + 64) << 52;
+    double power;
+    memcpy(&power, &bits, sizeof power);
+    return series * power * (x < lowest ? 0.0 : 0x1p-64);
+}
+
+/* Turns each row of log scores into probabilities, given its largest score in every cell. */
+LOOP void normalise(double *restrict scores, Size n_rows, Size n_classes, const double *largest) {
+    for (Size at = 0; at < n_rows * n_classes; at++)
+        scores[at] = exponential(scores[at] - largest[at]);
+    for (; n_rows > 0; n_rows--, scores += n_classes) {
+        double total = 0;
+        for (Size label = 0; label < n_classes; label++) total += scores[label];
+        for (Size label = 0; label < n_classes; label++) scores[label] /= total;
+    }
 }
 
 /* Plain loops over long arrays */
@@ -344,6 +389,7 @@ const Loops LOOPS = {
     .add_product = add_product,
     .add_sparse_product = add_sparse_product,
     .add_looked_up = add_looked_up,
+    .normalise = normalise,
     .add_axis = add_axis,
     .add_scaled = add_scaled,
     .add_scaled_float32 = add_scaled_float32,

@@ -92,18 +92,14 @@ class Scorecard:
         return table.row_bytes(self.columns) + 8 * made_dense * table.is_sparse
 
     def _scores(
-        self, table: Table, normalise: Callable[[Floats], None] | None, n_jobs: int | None
+        self, table: Table, normalise: Callable[[Floats, Floats], int] | None, n_jobs: int | None
     ) -> Floats:
         result = np.empty((table.n_rows, len(self.log_prior)))
 
         def score(rows: slice, block: Table) -> int:
             scores = result[rows]
             self._fill(block, scores)
-            if normalise is None:
-                return 0
-            impossible = posterior.shift_to_best(scores, self.log_prior)
-            normalise(scores)
-            return impossible
+            return 0 if normalise is None else normalise(scores, self.log_prior)
 
         self._each_block(table, score, n_jobs)
         return result

@@ -11,6 +11,9 @@ from tallybayes.columns.column import ArrayColumn, Column
 from tallybayes.columns.kinds import Field, Kind
 from tallybayes.columns.levels import Factor, merge_equal
 from tallybayes.columns.values import LARGEST_EXACT, plain
+from tallybayes.kernels.strings import number_strings
+
+_BOUND_TYPES = {"string": np.int32, "large_string": np.int64}
 
 
 def column_of(series: nw.Series[Any]) -> Column:
@@ -55,6 +58,21 @@ def _without_views(chunks: Any) -> Any:
     return chunks.cast(pa.dictionary(chunks.type.index_type, pa.large_string()))
 
 
+def _factorize_arrow(chunks: Any) -> Factor:
+    array = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
+    if len(array) and (bound_type := _BOUND_TYPES.get(str(array.type))):
+        _, all_bounds, text = array.buffers()
+        bounds = np.frombuffer(all_bounds, bound_type, array.offset + len(array) + 1)
+        bounds = bounds[array.offset :].astype(np.int64, copy=False)
+        missing = np.asarray(array.is_null()) if array.null_count else b""
+        if numbered := number_strings(np.frombuffer(text or b"", np.uint8), bounds, missing):
+            codes, firsts = numbered
+            return Factor(codes, array.take(firsts).to_pylist())
+    encoded = array.dictionary_encode()
+    codes = encoded.indices.cast("int64").fill_null(-1).to_numpy()
+    return merge_equal(codes, list(map(plain, encoded.dictionary.to_pylist())))
+
+
 class SeriesColumn(Column):
     """Strings, categoricals or times, held without a Python object for each cell."""
 
@@ -77,12 +95,11 @@ class SeriesColumn(Column):
         # Narwhals has no dictionary encoding, and each library has a quick one.
         native = self.series.to_native()
         if self.series.implementation.is_pyarrow():
-            encoded = native.combine_chunks().dictionary_encode()
-            codes = encoded.indices.cast("int64").fill_null(-1).to_numpy()
-            values = encoded.dictionary.to_pylist()
-        else:
-            codes, distinct = native.array.factorize()
-            values = np.asarray(distinct, object).tolist()
+            return _factorize_arrow(native)
+        if getattr(native.dtype, "storage", None) == "pyarrow":
+            return _factorize_arrow(native.array.__arrow_array__())
+        codes, distinct = native.array.factorize()
+        values = np.asarray(distinct, object).tolist()
         return merge_equal(np.asarray(codes, np.int64), list(map(plain, values)))
 
     def values(self) -> list[Value]:

@@ -14,7 +14,7 @@ from tallybayes.columns import Batch
 from tallybayes.engine import Stream
 from tallybayes.engine.folds import NEVER_HELD_OUT, Assignment, holdout, k_folds
 from tallybayes.engine.folds.periods import Periods
-from tallybayes.kernels.folds import sort_by_group
+from tallybayes.kernels.codes import rows_by_group
 
 
 class FoldedBatch(NamedTuple):
@@ -120,10 +120,7 @@ def rows_by_fold(folds: Integers) -> dict[int, Integers]:
     """The positions of each fold's rows, in order."""
     groups = folds - NEVER_HELD_OUT
     sizes = np.bincount(groups)
-    ends = np.cumsum(sizes)
-    order = np.empty(len(folds), np.int64)
-    sort_by_group(groups, ends - sizes, order)
-    parts = np.split(order, ends[:-1])
+    parts = np.split(rows_by_group(groups, len(sizes)), np.cumsum(sizes[:-1]))
     return {fold: part for fold, part in enumerate(parts, NEVER_HELD_OUT) if len(part)}
 
 

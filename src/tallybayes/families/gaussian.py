@@ -57,7 +57,7 @@ class Gaussian(Family[Moments | CoMoments], tag="gaussian"):
 
     def block_bytes(self, n_classes: int, n_columns: int) -> float:
         per_column = 512 + 32 * n_columns * self.decorrelate
-        return max(2 * BLOCK_BYTES, per_column * n_classes * n_columns)
+        return max(4 * BLOCK_BYTES, per_column * n_classes * n_columns)
 
     def check(self, tally: Moments | CoMoments, n_columns: int) -> None:
         require(isinstance(tally, CoMoments if self.decorrelate else Moments), "a Gaussian tally")

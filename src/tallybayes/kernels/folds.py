@@ -23,11 +23,3 @@ def draw_cards(
             left[label] -= 1
             drawn[row] = deck[card]
             deck[card] = deck[tops[label] + left[label]]
-
-
-def sort_by_group(groups: Integers, starts: OutIntegers, order: OutIntegers) -> None:
-    """A stable counting sort. Group g's rows go to `order` from `starts[g]`, which is used up."""
-    with cython.nogil:
-        for row in range(len(groups)):
-            order[starts[groups[row]]] = row
-            starts[groups[row]] += 1

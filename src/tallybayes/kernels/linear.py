@@ -20,6 +20,7 @@ from tallybayes.kernels.codes import rows_by_group
 from tallybayes.kernels.sparse import longest_row, positions_of
 
 _CELLS_AHEAD = cython.declare(Size, 32)  # A sparse row's evidence lies scattered beyond the cache.
+_STREAM_AHEAD = cython.declare(Size, 256)
 _ROWS_AHEAD = cython.declare(Size, 4)
 
 
@@ -93,6 +94,7 @@ def _add_sparse_product(
                 continue
             if _any_outside(indices, start, stop, n_columns):
                 return True
+            _prefetch_cells(indices, data, start + _STREAM_AHEAD, stop + _STREAM_AHEAD)
             counts = data.counts(start, stop - start, floor, binary)
             columns, own = address(indices[start]), address(scores[row, 0])
             ahead = min(_CELLS_AHEAD, len(indices) - stop)
@@ -139,9 +141,7 @@ def _sum_sparse(
             prefetch(address(starts[order[min(turn + 2 * _ROWS_AHEAD, last)]]))
             prefetch(address(weights[order[min(turn + 2 * _ROWS_AHEAD, last)]]))
             coming = order[min(turn + _ROWS_AHEAD, last)]
-            for at in range(starts[coming], min(starts[coming + 1], starts[coming] + 256), 8):
-                prefetch(address(indices[at]))
-                data.prefetch_row(at)
+            _prefetch_cells(indices, data, starts[coming], starts[coming + 1])
 
             row = order[turn]
             start, stop = starts[row], starts[row + 1]
@@ -155,6 +155,18 @@ def _sum_sparse(
             for at in range(start, stop):
                 own[indices[at]] += weight * counts[at - start]
     return data.met_unusual
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _prefetch_cells(indices: Int32s, data: RowReader, start: Size, stop: Size) -> cython.void:
+    """Of a long row only the beginning, after which the processor sees what is coming."""
+    at: Size
+    for at in range(start, min(stop, start + _STREAM_AHEAD, len(indices)), 16):
+        prefetch(address(indices[at]))
+        data.prefetch_row(at)
+        data.prefetch_row(at + 8)
 
 
 @cython.cfunc

@@ -278,7 +278,7 @@ INLINE void add_sparse_group(const double *counts, const int32_t *columns, Size 
     }
     for (Size at = 0; at < size; at++) {
         Size coming = columns[at + ahead] * n_classes + first;
-        for (int label = 0; label < n_vectors * WIDTH - WIDTH + 1; label += LINE)
+        for (int label = 0; label == 0 || label + LINE < n_vectors * WIDTH; label += LINE)
             prefetch_at(table, 8 * (coming + label));
         prefetch_at(table, 8 * (coming + width - 1));
         const double *evidence = table + columns[at] * n_classes + first;

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tallybayes._record import Record, require, require_array
 from tallybayes._types import Floats, Integers
 from tallybayes.kernels.bags import drop_unknown, scale_to_unit_length, sum_groups, sum_sets
-from tallybayes.kernels.folds import sort_by_group
+from tallybayes.kernels.codes import rows_by_group
 from tallybayes.text.hashing import Numbers
 from tallybayes.text.spans import Bytes, Offsets, offsets_of
 
@@ -111,8 +111,7 @@ class Bags(Record, tag="bags"):
     def transposed(self, width: int) -> "Bags":
         """A bag for each feature, of the bags that hold it, in their order."""
         offsets = offsets_of(np.bincount(self.numbers, minlength=width))
-        order = np.empty(len(self.numbers), np.int64)
-        sort_by_group(self.numbers.astype(np.int64), offsets.copy(), order)
+        order = rows_by_group(self.numbers.astype(np.int64), width)
         return Bags(offsets, self.owners().astype(np.uint32)[order], self.amounts[order])
 
     def known(self, width: int, once: bool) -> "Bags":

@@ -1,0 +1,121 @@
+"""Numbering the distinct strings of a column that lies in one buffer, as Arrow's do."""
+
+from typing import Any
+
+import cython
+import numpy as np
+from cython import address
+from cython.cimports.libc.stdint import uint8_t, uint64_t
+from cython.cimports.libc.string import memcmp, memcpy, memset
+from cython.cimports.tallybayes.kernels.arrays import Bytes, Integers, OutIntegers, Size
+
+_ODD = cython.declare(cython.const[uint64_t], 0x9E3779B97F4A7C15)
+_OTHER_ODD = cython.declare(cython.const[uint64_t], 0xC2B2AE3D27D4EB4F)
+
+# A string's first 24 bytes, padded with zeros. Most categories need no more, and so no branch.
+_Head = cython.struct(first=uint64_t, second=uint64_t, third=uint64_t)
+_Slot = cython.struct(head=_Head, size=cython.int, code=cython.int)
+# For each size up to 24, three words that keep that many bytes.
+_MASKS = cython.declare(uint64_t[75])
+_MASKS = (255 * np.tri(25, 24, -1, np.uint8)).view(np.uint64).ravel().tolist()
+
+_MOST_CODES = 2**14
+
+
+def number_strings(text: Bytes, bounds: Integers, missing: Bytes) -> Any:
+    """A code for each `text[bounds[i] : bounds[i + 1]]`, and the first row of each code.
+
+    Codes are in order of first appearance, and -1 where `missing`, which may be empty, is true.
+    Gives None if the strings are too varied to be categories.
+    """
+    codes = np.empty(len(bounds) - 1, np.int64)
+    for capacity in (128, _MOST_CODES):
+        firsts = np.empty(capacity, np.int64)
+        count = _number(text, bounds, missing, codes, firsts)
+        if count >= 0:
+            return codes, firsts[:count]
+    return None
+
+
+@cython.cfunc
+def _number(
+    text: Bytes, bounds: Integers, missing: Bytes, codes: OutIntegers, firsts: OutIntegers
+) -> Size:
+    """Returns the number of codes, or -1 if `firsts`, whose size is a power of 2, is too short."""
+    if len(text) == 0:
+        return -1
+    # So sparse a table seldom needs a second probe, whose branch would be mispredicted.
+    mask: Size = 8 * len(firsts) - 1
+    memory: OutIntegers = np.full((mask + 1) * cython.sizeof(_Slot) // 8, -1, np.int64)
+    slots = cython.cast(cython.pointer[_Slot], address(memory[0]))
+    buffer = address(text[0])
+    count: Size = 0
+    with cython.nogil:
+        for row in range(len(codes)):
+            if len(missing) and missing[row]:
+                codes[row] = -1
+                continue
+            start: Size = bounds[row]
+            size: Size = bounds[row + 1] - start
+            if start < 0 or not 0 <= size <= min(len(text) - start, 0x7FFFFFFF):
+                return -1
+            head = _head(buffer + start, size, len(text) - start)
+            at: Size = _hash(head, buffer + start, size, len(text) - start) & mask
+            while slots[at].code >= 0:
+                known = slots[at].head
+                difference: uint64_t = (known.first ^ head.first) | (known.second ^ head.second)
+                difference |= (known.third ^ head.third) | (slots[at].size != size)
+                if difference == 0 and size > 24:
+                    spelling = buffer + bounds[firsts[slots[at].code]]
+                    difference = memcmp(spelling, buffer + start, size) != 0
+                if difference == 0:
+                    break
+                at = (at + 1) & mask
+            if slots[at].code < 0:
+                if count == len(firsts):
+                    return -1
+                slots[at] = _Slot(head=head, size=size, code=count)
+                firsts[count] = row
+                count += 1
+            codes[row] = slots[at].code
+    return count
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _head(string: cython.pointer[cython.const[uint8_t]], size: Size, readable: Size) -> _Head:
+    words = cython.declare(uint64_t[3])
+    if readable >= 24:
+        memcpy(words, string, 24)
+    else:
+        memset(words, 0, 24)
+        memcpy(words, string, readable)
+    masks = address(_MASKS[3 * min(size, 24)])
+    return _Head(first=words[0] & masks[0], second=words[1] & masks[1], third=words[2] & masks[2])
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _hash(
+    head: _Head, string: cython.pointer[cython.const[uint8_t]], size: Size, readable: Size
+) -> Size:
+    state: uint64_t = _mixed(head, size)
+    done: Size = 24
+    while done < size:
+        state = _mixed(_head(string + done, size - done, readable - done), state)
+        done += 24
+    return state >> 40
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _mixed(head: _Head, state: uint64_t) -> uint64_t:
+    state = (state + head.first) * _ODD
+    state ^= (head.second + (head.third >> 32) + head.third * _ODD) * _OTHER_ODD
+    return (state ^ (state >> 32)) * _ODD

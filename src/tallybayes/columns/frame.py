@@ -15,6 +15,8 @@ from tallybayes.columns.table import Table, compact
 class Frame(Table):
     """Columns are fetched when first used, so that those which a model leaves out cost nothing."""
 
+    least_block_bytes = 8 * 2**20  # Each column of each block is a few calls to its library.
+
     only_row: Mapping[Name, Value] | None = None  # if it was made of one dict
 
     def __init__(
@@ -66,7 +68,10 @@ class Frame(Table):
         return type(self)(names, self.n_rows, lambda name: self.column(former[name]))
 
     def dense(self, columns: Names) -> Array:
-        numbers = np.empty((self.n_rows, len(columns)))
+        return np.ascontiguousarray(self.numbers(columns))
+
+    def numbers(self, columns: Names) -> Array:
+        numbers = np.empty((self.n_rows, len(columns)), order="F")
         for position, name in enumerate(columns):
             numbers[:, position] = self.column(name).numbers(name)
         return numbers

@@ -22,7 +22,7 @@ class Factor(NamedTuple):
 class Codes(NamedTuple):
     """The levels of several columns. Some of a column's values may be in no cell."""
 
-    codes: Integers  # [rows, columns]
+    codes: Integers  # [rows, columns], in any layout
     values: tuple[Sequence[Value], ...]
 
 
@@ -37,10 +37,9 @@ def factorize(array: Array) -> Factor:
 
 def _factorize_objects(cells: Array) -> Factor:
     """Equal cells are often one object, and their addresses are far quicker to number."""
-    by_address: slice | Integers = slice(None)
+    by_address = None
     if len(cells) > 1024 and len(set(map(id, cells[:1024]))) < 512:
-        addresses = np.frombuffer(bytearray(cells.tobytes()), np.intp)
-        by_address, firsts = number_rows(_as_words(addresses))
+        by_address, firsts = number_rows(_as_words(np.frombuffer(cells.tobytes(), np.intp)))
         cells = cells[firsts]
     known: dict[object, int] = defaultdict(itertools.count().__next__)
     try:
@@ -49,7 +48,10 @@ def _factorize_objects(cells: Array) -> Factor:
         values_of(cells)  # This names the cell that cannot be hashed.
         raise
     merged = merge_equal(codes, list(map(plain, known)))
-    return Factor(merged.codes[by_address], merged.values)
+    if by_address is None:
+        return merged
+    is_one_to_one = len(merged.values) == len(cells)
+    return Factor(by_address if is_one_to_one else merged.codes.take(by_address), merged.values)
 
 
 def merge_equal(codes: Integers, values: Sequence[Value]) -> Factor:

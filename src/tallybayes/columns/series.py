@@ -61,13 +61,15 @@ def _without_views(chunks: Any) -> Any:
 def _factorize_arrow(chunks: Any) -> Factor:
     array = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
     if len(array) and (bound_type := _BOUND_TYPES.get(str(array.type))):
-        _, all_bounds, text = array.buffers()
+        _, all_bounds, all_text = array.buffers()
+        text = memoryview(all_text or b"").cast("B")
         bounds = np.frombuffer(all_bounds, bound_type, array.offset + len(array) + 1)
         bounds = bounds[array.offset :].astype(np.int64, copy=False)
         missing = np.asarray(array.is_null()) if array.null_count else b""
-        if numbered := number_strings(np.frombuffer(text or b"", np.uint8), bounds, missing):
+        if numbered := number_strings(text, bounds, missing):
             codes, firsts = numbered
-            return Factor(codes, array.take(firsts).to_pylist())
+            spans = zip(bounds[firsts].tolist(), bounds[firsts + 1].tolist(), strict=True)
+            return Factor(codes, [str(text[start:end], "utf-8") for start, end in spans])
     encoded = array.dictionary_encode()
     codes = encoded.indices.cast("int64").fill_null(-1).to_numpy()
     return merge_equal(codes, list(map(plain, encoded.dictionary.to_pylist())))

@@ -21,6 +21,7 @@ class Table(ABC):
     names: Names
     n_rows: int
     is_sparse = False
+    least_block_bytes = 0  # for a block of rows to be worth the cost of taking it
     has_names = False  # Even columns called 0, 1, 2... then have names, and not just places.
     refuses_missing = False  # as scikit-learn's estimators do
     has_optional_columns = False  # as in a list of dicts, where an absent key is a missing cell
@@ -62,7 +63,7 @@ class Table(ABC):
         return {kind: compact(names) for kind, names in found.items()}
 
     def codes(self, columns: Names) -> Codes:
-        codes = np.empty((self.n_rows, len(columns)), np.int64)
+        codes = np.empty((self.n_rows, len(columns)), np.int64, order="F")
         values = []
         for position, name in enumerate(columns):
             codes[:, position], column_values = self.column(name).levels()

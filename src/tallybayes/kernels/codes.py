@@ -15,7 +15,7 @@ from cython.cimports.tallybayes.kernels.arrays import (
 )
 from cython.cimports.tallybayes.kernels.vectors import loops
 
-_ODD = cython.declare(uint64_t, 0x9E3779B97F4A7C15)
+_ODD = cython.declare(cython.const[uint64_t], 0x9E3779B97F4A7C15)
 _SMALL = 1024  # Whole numbers below this need no hash.
 
 
@@ -23,7 +23,8 @@ def number_rows(words: Any) -> Any:
     """For rows of uint64: a code for each, in order of first appearance, and each code's first."""
     words = np.ascontiguousarray(words)
     codes = np.empty(len(words), np.int64)
-    if words.shape[1] == 1 and 0 <= all_bits(words.view(np.int64).ravel()) < _SMALL:
+    may_be_small = words.shape[1] == 1 and len(words) > 0 and words[0, 0] < _SMALL
+    if may_be_small and 0 <= all_bits(words.view(np.int64).ravel()) < _SMALL:
         firsts = np.empty(_SMALL, np.int64)
         return codes, firsts[: _number_small(words, codes, firsts)]
     capacity = 256
@@ -38,36 +39,52 @@ def number_rows(words: Any) -> Any:
 @cython.cfunc
 def _number(words: Uint64s2, codes: OutIntegers, firsts: OutIntegers) -> Size:
     """Returns the number of codes, or -1 if `firsts`, whose size is a power of 2, is too short."""
-    slots: OutIntegers = np.full(4 * len(firsts), -1, np.int64)
+    slots: OutIntegers = np.full((16 if len(firsts) <= 256 else 4) * len(firsts), -1, np.int64)
     hashes: OutUint64s = np.empty(len(firsts), np.uint64)
-    mask: uint64_t = len(slots) - 1
-    width = words.shape[1]
-    count: Size = 0
     with cython.nogil:
-        for row in range(len(words)):
-            mixed: uint64_t = words[row, 0] * _ODD
+        if words.shape[1] == 1:  # The compiler then leaves out the loops over further words.
+            return _fill(words, 1, slots, hashes, codes, firsts)
+        return _fill(words, words.shape[1], slots, hashes, codes, firsts)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _fill(
+    words: Uint64s2,
+    width: Size,
+    slots: OutIntegers,
+    hashes: OutUint64s,
+    codes: OutIntegers,
+    firsts: OutIntegers,
+) -> Size:
+    mask: uint64_t = len(slots) - 1
+    count: Size = 0
+    for row in range(len(words)):
+        mixed: uint64_t = words[row, 0] * _ODD
+        for word in range(1, width):
+            mixed = (mixed ^ (mixed >> 32) ^ words[row, word]) * _ODD
+        slot: uint64_t = (((mixed ^ (mixed >> 32)) * _ODD) >> 32) & mask
+        code: Size = slots[slot]
+        while code >= 0:
+            # Each step of the mixing can be undone, so the hash stands for the first word.
+            difference: uint64_t = hashes[code] ^ mixed
             for word in range(1, width):
-                mixed = (mixed ^ (mixed >> 32) ^ words[row, word]) * _ODD
-            slot: uint64_t = (((mixed ^ (mixed >> 32)) * _ODD) >> 32) & mask
-            code: Size = slots[slot]
-            while code >= 0:
-                # Each step of the mixing can be undone, so the hash stands for the first word.
-                difference: uint64_t = hashes[code] ^ mixed
-                for word in range(1, width):
-                    difference |= words[firsts[code], word] ^ words[row, word]
-                if difference == 0:
-                    break
-                slot = (slot + 1) & mask
-                code = slots[slot]
-            if code < 0:
-                if count == len(firsts):
-                    return -1
-                code = count
-                slots[slot] = code
-                firsts[code] = row
-                hashes[code] = mixed
-                count += 1
-            codes[row] = code
+                difference |= words[firsts[code], word] ^ words[row, word]
+            if difference == 0:
+                break
+            slot = (slot + 1) & mask
+            code = slots[slot]
+        if code < 0:
+            if count == len(firsts):
+                return -1
+            code = count
+            slots[slot] = code
+            firsts[code] = row
+            hashes[code] = mixed
+            count += 1
+        codes[row] = code
     return count
 
 

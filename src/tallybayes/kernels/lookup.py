@@ -8,7 +8,14 @@ from typing import Any
 import cython
 import numpy as np
 from cython import address
-from cython.cimports.tallybayes.kernels.arrays import Floats, Integers, Integers2, OutFloats2
+from cython.cimports.libc.stdint import int64_t
+from cython.cimports.tallybayes.kernels.arrays import (
+    Floats,
+    Integers,
+    OutFloats2,
+    OutIntegers2,
+    Size,
+)
 from cython.cimports.tallybayes.kernels.vectors import loops
 
 from tallybayes._limits import check_tally_size
@@ -25,19 +32,23 @@ def count_codes(codes: Array, starts: Array, labels: Any) -> Array:
     n_classes, n_codes = len(labels.classes), int(starts[len(starts) - 1])
     check_tally_size(n_classes, n_codes, "categories")
     counts = np.zeros((n_classes, n_codes))
-    _count(np.ascontiguousarray(codes, np.int64), starts, labels.codes, labels.weights, counts)
+    _count(np.asarray(codes, np.int64), starts, labels.codes, labels.weights, counts)
     return counts
 
 
 def add_looked_up(codes: Array, starts: Array, table: Any, scores: Array) -> None:
     """`scores[i] += table[starts[j] + codes[i, j]]` for each column j, from a `ClassTable`."""
     if codes.size:
-        _add(np.ascontiguousarray(codes, np.int64), starts, table.flat, scores)
+        _add(np.asarray(codes, np.int64), starts, table.flat, scores)
 
 
 @cython.cfunc
 def _count(
-    codes: Integers2, starts: Integers, classes: Integers, weights: Floats, counts: OutFloats2
+    codes: cython.const[int64_t][:, :],
+    starts: Integers,
+    classes: Integers,
+    weights: Floats,
+    counts: OutFloats2,
 ) -> None:
     with cython.nogil:
         for row in range(len(codes)):
@@ -49,14 +60,26 @@ def _count(
 
 
 @cython.cfunc
-def _add(codes: Integers2, starts: Integers, table: Floats, scores: OutFloats2) -> None:
+def _add(
+    codes: cython.const[int64_t][:, :], starts: Integers, table: Floats, scores: OutFloats2
+) -> None:
+    """Codes that are not in C order are put in it, a few rows at a time."""
+    n_columns, n_classes = codes.shape[1], scores.shape[1]
+    is_in_order: cython.bint = codes.strides[0] == 8 * n_columns and codes.strides[1] == 8
+    step: Size = min(len(codes), 1024 if is_in_order else 32)
+    copied: OutIntegers2 = np.empty((1 if is_in_order else step, n_columns), np.int64)
+    first: Size = 0
     with cython.nogil:
-        loops.add_looked_up(
-            address(codes[0, 0]),
-            codes.shape[0],
-            codes.shape[1],
-            address(starts[0]),
-            address(table[0]),
-            scores.shape[1],
-            address(scores[0, 0]),
-        )
+        while first < len(codes):
+            n_rows: Size = min(step, len(codes) - first)
+            rows: cython.pointer[cython.const[int64_t]] = address(codes[first, 0])
+            if not is_in_order:
+                for column in range(n_columns):
+                    for row in range(n_rows):
+                        copied[row, column] = codes[first + row, column]
+                rows = address(copied[0, 0])
+            own = address(scores[first, 0])
+            loops.add_looked_up(
+                rows, n_rows, n_columns, address(starts[0]), address(table[0]), n_classes, own
+            )
+            first += n_rows

@@ -86,14 +86,26 @@ def _number(
 @cython.nogil
 @cython.exceptval(check=False)
 def _head(string: cython.pointer[cython.const[uint8_t]], size: Size, readable: Size) -> _Head:
-    words = cython.declare(uint64_t[3])
-    if readable >= 24:
-        memcpy(words, string, 24)
-    else:
-        memset(words, 0, 24)
-        memcpy(words, string, readable)
+    padded = cython.declare(uint8_t[24])
+    if readable < 24:
+        memset(padded, 0, 24)
+        memcpy(padded, string, readable)
+        string = padded
     masks = address(_MASKS[3 * min(size, 24)])
-    return _Head(first=words[0] & masks[0], second=words[1] & masks[1], third=words[2] & masks[2])
+    first: uint64_t = _word(string) & masks[0]
+    second: uint64_t = _word(string + 8) & masks[1]
+    third: uint64_t = _word(string + 16) & masks[2]
+    return _Head(first=first, second=second, third=third)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _word(string: cython.pointer[cython.const[uint8_t]]) -> uint64_t:
+    word = cython.declare(uint64_t)
+    memcpy(address(word), string, 8)
+    return word
 
 
 @cython.cfunc

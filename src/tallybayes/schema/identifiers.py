@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from tallybayes._types import Name
+from tallybayes._types import Array, Name
 from tallybayes.columns.column import Column
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|key)$)|[a-z]I[dD]$")
@@ -23,13 +23,15 @@ def numbers_the_rows(name: Name, column: Column, n_rows: int = 0) -> bool:
     first = column.rows(slice(_FIRST_ROWS)).numbers(name).tolist()
     if len(set(first)) < len(first) or any(number % 1 != 0 for number in first):
         return False
+    if not _are_distinct(column.rows(slice(_MOST_ROWS)).numbers(name)):
+        return False
     numbers = column.numbers(name)
     if (numbers != np.floor(numbers)).any():
         return False
     if (numbers[1:] > numbers[:-1]).all():
         return True
     fills_a_range = float(numbers.max()) - float(numbers.min()) < 1.5 * max(len(numbers), n_rows)
-    return bool(fills_a_range or _ID_NAME.search(name)) and len(np.unique(numbers)) == len(numbers)
+    return bool(fills_a_range or _ID_NAME.search(name)) and _are_distinct(numbers)
 
 
 def names_the_rows(name: Name, column: Column) -> bool:
@@ -38,6 +40,11 @@ def names_the_rows(name: Name, column: Column) -> bool:
         return False
     heads = (column.rows(slice(size)) for size in (_FIRST_ROWS, _MOST_ROWS))
     return all(len(head.levels().values) >= 0.98 * len(head) for head in heads)
+
+
+def _are_distinct(numbers: Array) -> bool:
+    ascending = np.sort(numbers)
+    return bool((ascending[1:] != ascending[:-1]).all())
 
 
 def _has_enough_rows(name: Name, column: Column) -> bool:

@@ -109,7 +109,8 @@ class ColumnSample:
         return len(self.texts) + len(self._objects)
 
     def _add_values(self, values: list[Value]) -> None:
-        texts = [value for value in values if isinstance(value, str)]
+        are_all_texts = set(map(type, values)) == {str}
+        texts = values if are_all_texts else [each for each in values if isinstance(each, str)]
         distinct = list(dict.fromkeys(texts))
         if not are_plain(distinct):
             self._all_plain = False

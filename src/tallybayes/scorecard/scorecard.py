@@ -118,7 +118,7 @@ class Scorecard:
             impossible = job(slice(None), table)
         else:
             row_bytes = self.row_bytes(table) + 8 * len(self.log_prior)
-            parts = blocks(table.n_rows, row_bytes, _BLOCK_BYTES)
+            parts = blocks(table.n_rows, row_bytes, max(_BLOCK_BYTES, table.least_block_bytes))
             impossible = sum(in_threads(lambda rows: job(rows, table.rows(rows)), parts, n_jobs))
         if impossible:
             warn(

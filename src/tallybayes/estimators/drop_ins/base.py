@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from scipy.sparse import csr_array, csr_matrix
 from scipy.special import log_softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_array, column_or_1d, get_tags
@@ -39,12 +40,14 @@ _STEPS_OF_LEARNING = {
     "_update_mean_variance",
 }
 _STEPS_OF_PREDICTING = {"_check_X", "_joint_log_likelihood", "predict_log_proba"}
+_CSR_TYPES = (csr_array, csr_matrix)
 _LIBRARIES = ("tallybayes.", "sklearn.")
 
 
 class DropIn(PickledByPublicName, ClassifierMixin, BaseEstimator, ABC):
     _public_module = "tallybayes.naive_bayes"
     _predicts_by_steps: ClassVar[bool] = False  # as a subclass that replaces one of them needs
+    _reads_sparse: ClassVar[bool] = False
     _fitted: Fitted
 
     def __init_subclass__(cls, **options: Any) -> None:
@@ -244,7 +247,8 @@ class DropIn(PickledByPublicName, ClassifierMixin, BaseEstimator, ABC):
         return table_of_numbers(X, signed=not is_learning)
 
     def _is_plain_array(self, X: Any) -> bool:
-        plain = type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype.kind in "fiub"
+        is_readable = type(X) is np.ndarray or (type(X) in _CSR_TYPES and self._reads_sparse)
+        plain = is_readable and X.ndim == 2 and 0 not in X.shape and X.dtype.kind in "fiub"
         return plain and "feature_names_in_" not in self.__dict__
 
     def _check_cells(self, X: Any, is_learning: bool) -> None:

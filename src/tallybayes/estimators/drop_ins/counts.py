@@ -20,6 +20,8 @@ from tallybayes.scorecard.term import Term
 
 
 class _Summing(Discrete):
+    _reads_sparse = True
+
     @derived
     def feature_count_(self) -> Floats:
         return self._tally.sums

@@ -48,8 +48,9 @@ wheel-test: .venv/dev.installed
 	$(BIN)/python examples/penguins.py build/wheel/penguins.csv
 	cd build/wheel && PATH="$$PWD/env/bin:$$PATH" sh ../../.ci/use-wheel
 
+# `make bench ONLY=headline` gives the main table alone.
 bench: .venv/dev.installed
-	$(BIN)/python benchmarks/drop_ins.py
+	$(BIN)/python benchmarks/drop_ins.py $(ONLY)
 
 # Installing again compiles the kernels that have changed, and no others.
 .venv/%.installed: pyproject.toml $(KERNELS)

@@ -1,23 +1,25 @@
 """The drop-ins against scikit-learn's classifiers: python benchmarks/drop_ins.py [WORD...]
 
-Words choose the workloads whose titles hold them. Both libraries run warm, in turn, through their
-public methods. Tallybayes estimates its parameters at the first prediction, so a `fit` here is
-followed by the prediction of one row, on both sides.
+Words choose the tables (headline, small_calls, other, own_estimator) and the workloads whose titles
+hold them. Both libraries run warm, in turn, through their public methods. Tallybayes estimates its
+parameters at the first prediction, so a `fit` here is followed by the prediction of one row, on
+both sides. TALLYBAYES_INSTRUCTIONS=avx2 or =baseline caps the instruction level.
 """
 
 import os
 import sys
-from contextlib import contextmanager
 from functools import cache, partial
+from statistics import geometric_mean
+from unittest.mock import patch
 
 import numpy as np
 import sklearn.naive_bayes as theirs
 from measure import allocated, duration, machine, print_header, print_row, race
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
 import tallybayes as tb
 import tallybayes.naive_bayes as ours
+from tallybayes.kernels.vectors import LEVEL
 
 
 def gaussian(n_rows=500_000, n_columns=50, n_classes=10, dtype="f8", order="C", names=False):
@@ -92,14 +94,9 @@ OTHERS = [
 ]
 
 
-@contextmanager
-def one_thread():
-    before = os.environ.copy()
-    os.environ["OMP_NUM_THREADS"] = "1"
-    with threadpool_limits(1):
-        yield
-    os.environ.clear()
-    os.environ.update(before)
+def on_one_thread(job):
+    with patch.dict(os.environ, OMP_NUM_THREADS="1"):
+        job()
 
 
 def fitted(make, X, y):
@@ -120,6 +117,7 @@ def jobs(name, X, y):
     return {
         "fit": [partial(fitted, make, X, y) for make in makers],
         "predict_proba": [partial(model.predict_proba, X) for model in (peer, mine)],
+        "one row": [partial(model.predict_proba, X[:1]) for model in (peer, mine)],
     }
 
 
@@ -132,19 +130,39 @@ def compared(peer, mine):
 
 
 def headline(title, name, make):
+    """Returns the ratio of each method. Reads are in passes of one thread over the input."""
     X, y = make()
-    (read,) = race(lambda: [array.max() for array in arrays_of(X)])
-    for method, (peer, mine) in jobs(name, X, y).items():
-        with one_thread():
-            alone = race(peer, mine, rounds=3)
-        together = race(peer, mine, rounds=3)
+    by_method, ratios = jobs(name, X, y), {}
+
+    def read():
+        return [array.max() for array in arrays_of(X)]
+
+    for method in ("fit", "predict_proba"):
+        peer, mine = by_method[method]
+        of_peer, alone, together, of_read = race(
+            peer, partial(on_one_thread, mine), mine, read, rounds=3, least_seconds=0.1
+        )
+        ratios[method] = of_peer / together
+        times = [duration(of_peer), compared(of_peer, alone), compared(of_peer, together)]
         peaks = [f"{allocated(job)[0] / 1e6:.0f} MB" for job in (peer, mine)]
-        times = [duration(together[0]), compared(*alone), compared(*together), duration(read)]
-        print_row([title, method, *times, *peaks])
+        print_row([title, method, *times, f"{together / of_read:.1f}", *peaks])
+    of_peer, own = race(*by_method["one row"])
+    ratios["one row"] = of_peer / own
+    print_row([title, "one row", duration(of_peer), "", compared(of_peer, own), "", "", ""])
+    return ratios
+
+
+def print_mean(ratios):
+    """The rows for one row count together, as one ratio beside the main ones."""
+    main = [each[method] for each in ratios for method in ("fit", "predict_proba")]
+    one_row = geometric_mean(each["one row"] for each in ratios)
+    mean = geometric_mean([*main, one_row])
+    print(f"\nGeometric mean of {len(main)} main ratios and one row ({one_row:.0f}x): {mean:.1f}x")
 
 
 def other(title, name, make):
-    times = [race(*pair, rounds=3) for pair in jobs(name, *make()).values()]
+    by_method = jobs(name, *make())
+    times = [race(*by_method[method], rounds=3) for method in ("fit", "predict_proba")]
     print_row([title, *(compared(*pair) for pair in times)])
 
 
@@ -159,10 +177,8 @@ def small_calls(title, name, make):
             model.partial_fit(rows, labels, classes)
         model.predict(X[:1])
 
-    models = [getattr(library, name)().fit(X, y) for library in (theirs, ours)]
-    one_row = race(*(partial(model.predict_proba, X[:1]) for model in models))
     streamed = race(partial(stream, theirs), partial(stream, ours))
-    print_row([title, compared(*one_row), compared(*(time / len(batches) for time in streamed))])
+    print_row([title, compared(*(time / len(batches) for time in streamed))])
 
 
 def own_estimator(title, name, make):
@@ -185,11 +201,11 @@ TABLES = {
         "scikit-learn",
         "One thread",
         "All threads",
-        "One read",
+        "Reads",
         "Their peak",
         "Our peak",
     ),
-    small_calls: (HEADLINE, "`predict_proba`, one row", "`partial_fit`, 100 rows"),
+    small_calls: (HEADLINE, "`partial_fit`, 100 rows"),
     other: (OTHERS, "`fit`", "`predict_proba`"),
     own_estimator: (
         HEADLINE,
@@ -201,7 +217,7 @@ TABLES = {
 }
 
 if __name__ == "__main__":
-    print(machine())
+    print(f"{machine()}, {LEVEL}")
     for measure, (workloads, *titles) in TABLES.items():
         chosen = [
             w
@@ -210,5 +226,6 @@ if __name__ == "__main__":
         ]
         if chosen:
             print_header("Workload", *titles)
-        for workload in chosen:
-            measure(*workload)
+        results = [measure(*workload) for workload in chosen]
+        if measure is headline and results:
+            print_mean(results)

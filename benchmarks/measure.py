@@ -16,8 +16,8 @@ def race(*jobs: Job, rounds: int = 5, least_seconds: float = 0.05) -> list[float
     """Each job's median seconds. The jobs are warmed once, and then take turns."""
     repeats = []
     for job in jobs:
-        job()
-        repeats.append(1 + int(least_seconds / _seconds(job, 1)))
+        is_slow = _seconds(job, 1) > 4 * least_seconds
+        repeats.append(1 if is_slow else 1 + int(least_seconds / _seconds(job, 1)))
     times = [
         [_seconds(job, count) for job, count in zip(jobs, repeats, strict=True)]
         for _ in range(rounds)

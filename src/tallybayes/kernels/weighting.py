@@ -4,12 +4,10 @@ import cython
 import numpy as np
 from cython import address
 from cython.cimports.tallybayes.kernels.arrays import (
-    Float32s2,
     Float32s3,
     Floats,
     Floats2,
     Integers,
-    OutFloat32s3,
     OutFloats,
     OutFloats2,
     Size,
@@ -51,30 +49,28 @@ def add_slopes(evidence: Float32s3, errors: Floats2, slopes: OutFloats) -> None:
 
 def fill_root(
     evidence: Float32s3,
-    free: Integers,
-    first: Size,
-    pulls: Float32s2,
-    scales: Float32s2,
-    root: OutFloat32s3,
+    terms: Integers,
+    cells: Integers,
+    rows: Integers,
+    pulls: Floats,
+    scales: Floats,
+    root: cython.float[:, ::1],
 ) -> None:
-    """A square root of the Hessian, for the `free` terms and the rows from `first`.
+    """A square root of the Hessian, as [terms, cells], for some terms and cells of their evidence.
 
-    It is `scales * (e - Σ pulls * e)` for each term's evidence e, summing over the other classes.
+    It is `scales * (e - Σ pulls * e)`, where the sum is over the cells of the same row. `cells` are
+    positions in a term's flattened evidence, and `rows` numbers their rows from 0.
     """
-    n_rows = root.shape[2]
-    centre: cython.float[::1] = np.empty(n_rows, np.float32)
+    centres: OutFloats = np.empty(np.max(rows, initial=0) + 1)
     with cython.nogil:
-        for at in range(len(free)):
-            term = free[at]
-            for row in range(n_rows):
-                centre[row] = 0
-            for other in range(len(pulls)):
-                for row in range(n_rows):
-                    centre[row] += pulls[other, first + row] * evidence[term, other, first + row]
-            for other in range(len(pulls)):
-                for row in range(n_rows):
-                    gap: cython.float = evidence[term, other, first + row] - centre[row]
-                    root[at, other, row] = scales[other, first + row] * gap
+        for at in range(len(terms)):
+            own = address(evidence[terms[at], 0, 0])
+            for row in range(len(centres)):
+                centres[row] = 0
+            for cell in range(len(cells)):
+                centres[rows[cell]] += pulls[cell] * own[cells[cell]]
+            for cell in range(len(cells)):
+                root[at, cell] = scales[cell] * (own[cells[cell]] - centres[rows[cell]])
 
 
 def least_of_quadratic(curvature: Floats2, gradient: Array, floors: Floats) -> Array:

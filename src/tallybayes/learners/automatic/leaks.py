@@ -24,6 +24,7 @@ _MOST_SIBLINGS = 200
 _LEAST_LABEL_LIKENESS = 0.1
 _MOST_UNLIKENESS = 0.2  # of siblings in a column, as a share of that of other rows
 _MOST_SUSPECTS, _MOST_COMPARED = 20, 100  # columns
+_COMPARED_PAIRS = 500
 _GROUP_NAME = re.compile(
     r"(account|client|customer|employee|household|member|patient|person|student|subject|user)"
     r"[\W_]?(id|key|no|number)?$",
@@ -103,10 +104,14 @@ def _possible_groups(sample: LevelSample, table: Table) -> Iterator[tuple[Name, 
         is_present = levels > 0
         is_category = axes.n_cuts[axis] == CATEGORIES
         values = (levels if is_category else table.column(name).numbers(name))[is_present]
-        distinct = np.unique(values)
-        if _LEAST_GROUPS <= len(distinct) <= most_groups - (n_rows - len(values)):
-            groups = len(distinct) + np.arange(n_rows)  # A row with no value is a group of its own.
-            groups[is_present] = np.searchsorted(distinct, values)
+        distinct, sizes = np.unique(values, return_counts=True)
+        n_alone = n_rows - len(values)  # A row with no value is a group of its own.
+        if len(distinct) < _LEAST_GROUPS or len(distinct) + n_alone > most_groups:
+            continue
+        if np.average(sizes, weights=sizes) <= _MOST_SIBLINGS:
+            groups = len(distinct) + np.arange(n_rows)
+            by_value = np.flatnonzero(is_present)[np.argsort(values)]
+            groups[by_value] = np.arange(len(sizes)).repeat(sizes)
             yield name, groups
 
 
@@ -118,17 +123,18 @@ def _looks_like_groups(name: Name, groups: Integers, sample: LevelSample) -> boo
     """
     siblings = Siblings.of(groups)
     by_chance = 4 / np.sqrt(len(siblings.first))
-    in_class = siblings.likeness(sample.labels.codes)
-    if siblings.others > _MOST_SIBLINGS or in_class < max(_LEAST_LABEL_LIKENESS, by_chance):
+    if siblings.likeness(sample.labels.codes) < max(_LEAST_LABEL_LIKENESS, by_chance):
         return False
     if _GROUP_NAME.search(str(name)):
         return True
-    axes, neighbours = sample.axes, siblings.shifted(groups)
-    others = [a for a in range(len(axes)) if axes.columns[a] != name and sample.sizes[a] > 2]
+    is_other = np.array([column != name for column in sample.axes.columns])
+    others = np.flatnonzero(is_other & (sample.sizes[:-1] > 2))
     others = others[:: 1 + len(others) // _MOST_COMPARED]
-    n_alike = 0
-    for axis in others:
-        along = sample.levels[axis], axes.n_cuts[axis] != CATEGORIES
-        unlike, unlike_neighbours = 1 - siblings.likeness(*along), 1 - neighbours.likeness(*along)
-        n_alike += unlike < _MOST_UNLIKENESS * unlike_neighbours
+    axes = sample.levels[others], sample.axes.n_cuts[others] != CATEGORIES
+    siblings = siblings.at_most(_COMPARED_PAIRS)
+    of_siblings, of_neighbours = (
+        siblings.unlikeness(*axes),
+        siblings.shifted(groups).unlikeness(*axes),
+    )
+    n_alike = int(np.sum(of_siblings < _MOST_UNLIKENESS * of_neighbours))
     return n_alike == len(others) == 2 or n_alike >= max(3, len(others) / 3)

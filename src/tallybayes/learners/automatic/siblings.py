@@ -19,11 +19,14 @@ class Siblings:
     @classmethod
     def of(cls, groups: Integers) -> Self:
         """`groups` numbers each row's group from 0."""
-        order = np.random.default_rng(0).permutation(len(groups))
-        order = order[np.argsort(groups[order], kind="stable")]
+        order = np.argsort(groups + np.random.default_rng(0).random(len(groups)))
         is_pair = groups[order[:-1]] == groups[order[1:]]
         others = float(np.bincount(groups)[groups].mean()) - 1
         return cls(order[:-1][is_pair], order[1:][is_pair], others)
+
+    def at_most(self, n_pairs: int) -> Self:
+        step = 1 + len(self.first) // n_pairs
+        return replace(self, first=self.first[::step], second=self.second[::step])
 
     def shifted(self, groups: Integers) -> Self:
         """With each pair's second row replaced by one from the group of the next number."""
@@ -31,18 +34,21 @@ class Siblings:
         row_of[groups] = np.arange(len(groups))
         return replace(self, second=row_of[groups[self.first] + 1])
 
+    def unlikeness(self, levels: Array, is_ordered: Array) -> Floats:
+        """For [axes, rows]: the mean squared gaps, or how often unordered levels differ."""
+        gaps = (levels.take(self.first, axis=1) - levels.take(self.second, axis=1)).astype(float)
+        return np.where(is_ordered, np.mean(gaps**2, axis=1), np.mean(gaps != 0, axis=1))
+
     def likeness(self, levels: Array, is_ordered: bool = False) -> float:
         """From 0, if siblings' levels are as alike as strangers' are, to 1 if they are the same.
 
         It is their correlation if the levels are ordered, and otherwise Cohen's kappa.
         """
         if is_ordered:
-            gaps = (levels[self.first] - levels[self.second]).astype(float)
-            of_siblings, of_strangers = np.mean(gaps**2), 2 * levels.var()
+            of_strangers = 2 * levels.var()
         else:
-            shares = np.bincount(levels) / len(levels)
-            of_siblings = np.mean(levels[self.first] != levels[self.second])
-            of_strangers = 1 - np.sum(shares**2)
+            of_strangers = 1 - np.sum((np.bincount(levels) / len(levels)) ** 2)
+        [of_siblings] = self.unlikeness(levels[None], np.array([is_ordered]))
         return max(0.0, float(1 - of_siblings / of_strangers)) if of_strangers > 0 else 0.0
 
     def design_effect(self, labels: Integers, likeness: Floats) -> Floats:

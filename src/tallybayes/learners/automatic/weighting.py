@@ -17,6 +17,8 @@ _SCALED_RIDGE = 0.1  # times the mean square of a term
 _MOST_BIASES = 50  # More classes share one bias, in proportion to their log prior.
 _MOST_STEPS = 40
 _MOST_NEW_TERMS = 64  # in one step, which keeps the Hessian small where few terms matter
+_NEGLIGIBLE = 0.03  # a probability, as a share of the mean probability of error
+_CELLS_AT_A_TIME = 2048
 _TOLERANCE, _ROUGH_TOLERANCE = 3e-4, 0.1  # a last step gains this share of the loss
 
 
@@ -128,14 +130,24 @@ class Weighting:
         return np.flatnonzero(free | (descents < 0))
 
     def _curvature(self, free: Integers, rivals: Floats) -> Floats:
-        """The Hessian of the log-loss, from its square root, a few rows at a time."""
-        n_others, n_rows = rivals.shape
-        pulls = (rivals / (1 + np.sqrt(np.maximum(1 - rivals.sum(axis=0), 0)))).astype(np.float32)
-        scales = np.sqrt(rivals * self._row_weights).astype(np.float32)
-        curvature, step = np.zeros((len(free), len(free))), max(64, 2048 // n_others)
+        """The Hessian of the log-loss, from its square root, a few rows at a time.
+
+        A class that a row all but rules out adds next to nothing, and most classes are such.
+        Without them the steps are a little less exact, but lead to the same minimum.
+        """
+        n_rows = rivals.shape[1]
+        doubts = rivals.sum(axis=0)
+        matters = rivals > _NEGLIGIBLE * np.average(doubts, weights=self._row_weights)
+        damping = 1 / (1 + np.sqrt(np.maximum(1 - doubts, 0)))
+        curvature = np.zeros((len(free), len(free)))
+        step = 1 + _CELLS_AT_A_TIME * n_rows // (1 + np.count_nonzero(matters))
         for first in range(0, n_rows, step):
-            root = np.empty((len(free), n_others, min(step, n_rows - first)), np.float32)
-            fill_root(self._evidence, free, first, pulls, scales, root)
-            flat = root.reshape(len(free), -1)
-            curvature += flat @ flat.T
+            others, places = np.nonzero(matters[:, first : first + step])
+            rows = first + places
+            cells = others * n_rows + rows
+            shares = rivals.take(cells)
+            pulls, scales = shares * damping[rows], np.sqrt(shares * self._row_weights[rows])
+            root = np.empty((len(free), len(cells)), np.float32)
+            fill_root(self._evidence, free, cells, rows - first, pulls, scales, root)
+            curvature += root @ root.T
         return curvature

@@ -1,12 +1,14 @@
-"""Accuracy and log-loss on sixteen public tables, with default settings and their given folds.
+"""Accuracy and log-loss on public tables, with default settings and their given folds.
 
-    python benchmarks/accuracy.py DATA [--peers]
+    python benchmarks/accuracy.py DATA [tables] [more-tables] [--peers]
 
-DATA/tables holds NAME.csv.gz, with the columns `fold` and `target`. Each fold is predicted by a
-model of the other four, and the predictions are pooled. `--peers` fits scikit-learn's models too.
+Each of those folders of DATA holds NAME.csv.gz, with the columns `fold` and `target`. Each fold is
+predicted by a model of the other four, and the predictions are pooled. `--peers` fits
+scikit-learn's models too.
 """
 
 import argparse
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,6 +27,8 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import tallybayes as tb
 
+SETS = "tables", "more-tables"
+
 
 class Dataset(NamedTuple):
     features: pd.DataFrame
@@ -32,17 +36,17 @@ class Dataset(NamedTuple):
     folds: np.ndarray
 
 
-def read_tables(data: Path) -> dict[str, Dataset]:
+def read_tables(folder: Path) -> dict[str, Dataset]:
     """Words become pandas categoricals, which boosting needs, and which every model then gets."""
     tables = {}
-    for path in sorted((data / "tables").glob("*.csv.gz")):
+    for path in sorted(folder.glob("*.csv.gz")):
         frame = pd.read_csv(path, keep_default_na=False, na_values=[""])
         labels, folds = frame.pop("target").to_numpy(object), frame.pop("fold").to_numpy()
         words = frame.select_dtypes(exclude="number").columns
         features = frame.astype(dict.fromkeys(words, "category"))
         tables[path.name.removesuffix(".csv.gz")] = Dataset(features, labels, folds)
     if not tables:
-        raise SystemExit(f"{data / 'tables'} holds no NAME.csv.gz")
+        raise SystemExit(f"{folder} holds no NAME.csv.gz")
     return tables
 
 
@@ -91,14 +95,9 @@ def excess_on_noise(table: Dataset) -> float:
     return score(tb.AutoBayes, shuffled)[1] - score(DummyClassifier, shuffled)[1]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--peers", action="store_true")
-    options = parser.parse_args()
-    models = OURS | PEERS if options.peers else OURS
-    print_header("Accuracy / log-loss", *models)
-    scores, tables = [], read_tables(options.data)
+def report(folder: Path, models: dict[str, Callable[[], Any]]) -> None:
+    print_header(f"{folder.name}: accuracy / log-loss", *models)
+    scores, tables = [], read_tables(folder)
     for name, table in tables.items():
         scores.append([score(make, table) for make in models.values()])
         print_row([name, *(f"{right:.3f} / {loss:.3f}" for right, loss in scores[-1])])
@@ -108,6 +107,17 @@ def main() -> None:
         "\nWith shuffled labels, AutoBayes's log-loss passes that of the class shares by "
         f"{np.mean(excess):.4f} on average, and by {max(excess):.4f} at most."
     )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("sets", nargs="*", default=SETS)
+    parser.add_argument("--peers", action="store_true")
+    options = parser.parse_args()
+    warnings.simplefilter("ignore", tb.TallybayesWarning)
+    for name in options.sets:
+        report(options.data / name, OURS | PEERS if options.peers else OURS)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The time that AutoBayes takes to fit, beside gradient boosting's, and its memory.
 
-    python benchmarks/automatic.py DATA [tables] [long] [wide]
+    python benchmarks/automatic.py DATA [tables] [more-tables] [long] [wide]
 
 DATA is as for accuracy.py. `long` is a million rows drawn from adult, and `wide` is 2,000 rows by
 1,000 columns. Memory is the peak resident size of a new process that makes the data and fits it.
@@ -9,24 +9,25 @@ DATA is as for accuracy.py. `long` is a million rows drawn from adult, and `wide
 import argparse
 import resource
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from accuracy import boosting, read_tables
+from accuracy import SETS, boosting, read_tables
 from measure import duration, machine, print_header, print_row, race
 from sklearn.datasets import make_classification
 
 import tallybayes as tb
 
 
-def tables(data: Path) -> list[tuple[Any, Any]]:
-    return [(table.features, table.labels) for table in read_tables(data).values()]
+def tables(name: str, data: Path) -> list[tuple[Any, Any]]:
+    return [(table.features, table.labels) for table in read_tables(data / name).values()]
 
 
 def long(data: Path) -> list[tuple[Any, Any]]:
-    features, labels, _ = read_tables(data)["adult"]
+    features, labels, _ = read_tables(data / "tables")["adult"]
     rows = np.random.default_rng(0).integers(len(labels), size=1_000_000)
     return [(features.iloc[rows], labels[rows])]
 
@@ -35,7 +36,7 @@ def wide(data: Path) -> list[tuple[Any, Any]]:
     return [make_classification(2_000, 1_000, n_informative=20, n_redundant=20, random_state=0)]
 
 
-WORKLOADS = {each.__name__: each for each in (tables, long, wide)}
+WORKLOADS = {**{name: partial(tables, name) for name in SETS}, "long": long, "wide": wide}
 
 
 def peak_megabytes(name: str, data: Path) -> float:

@@ -161,7 +161,7 @@ def test_the_command_line_leaves_it_out_too(tmp_path, capsys):
     path = tmp_path / "model.tb"
     assert main(["train", str(data), "--target", "target", "--model", "auto", "-o", str(path)]) == 0
     assert capsys.readouterr().err.count("'ticket'") == 1
-    assert tb.load(path).describe()["columns"]["ticket"] == {"family": "ignore"}
+    assert tb.load(path).feature_names_in_.tolist() == ["size"]
 
 
 @pytest.mark.filterwarnings("ignore::tallybayes.TallybayesWarning")

@@ -11,7 +11,7 @@ from tallybayes.cli.options import FamilyChoice
 from tallybayes.columns.values import parse
 from tallybayes.families import as_family, family_named
 from tallybayes.families.base import Family
-from tallybayes.learners import LEARNERS, Learner
+from tallybayes.learners import Learner, learner_named
 from tallybayes.models import Settings
 
 
@@ -24,7 +24,7 @@ def learner_for(options: Namespace, families: Any, kind: str | None) -> Learner:
         )
     given = {"alpha": options.alpha, "prior": options.prior, "costs": _costs(options.cost)}
     settings = Settings.of(**{name: value for name, value in given.items() if value is not None})
-    return LEARNERS[kind or "naive"](
+    return learner_named(kind or "naive")(
         families=families or None, settings=settings, n_jobs=options.jobs, seed=options.seed
     )
 

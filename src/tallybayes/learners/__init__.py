@@ -1,12 +1,21 @@
 """The kinds of model. A learner chooses a structure, and then tallies the rows by it."""
 
-from tallybayes.learners.automatic.learner import AutoLearner
-from tallybayes.learners.dependence import AodeLearner, SpodeLearner, TanLearner
+from pkgutil import resolve_name
+
 from tallybayes.learners.naive import Learner
 
-LEARNERS: dict[str, type[Learner]] = {
-    learner.kind: learner
-    for learner in (Learner, SpodeLearner, AodeLearner, TanLearner, AutoLearner)
+# Each is imported when it is first asked for, so that naive Bayes does not pay for the others.
+_LEARNERS = {
+    "naive": "naive:Learner",
+    "spode": "dependence:SpodeLearner",
+    "aode": "dependence:AodeLearner",
+    "tan": "dependence:TanLearner",
+    "auto": "automatic.learner:AutoLearner",
 }
 
-__all__ = ["LEARNERS", "Learner"]
+
+def learner_named(kind: str) -> type[Learner]:
+    return resolve_name(f"{__name__}.{_LEARNERS[kind]}")
+
+
+__all__ = ["Learner", "learner_named"]

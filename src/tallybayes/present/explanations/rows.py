@@ -150,7 +150,8 @@ def _reasons_by_row(
 
 def _notes(contributions: Contributions, values: Sequence[Value]) -> Array:
     notes = np.full(len(values), contributions.note, object)
-    notes[[value is None or (type(value) is tuple and None in value) for value in values]] = MISSING
+    is_missing = [value is None or (type(value) is tuple and None in value) for value in values]
+    notes[is_missing] = contributions.note or MISSING
     if contributions.never_seen is not None:
         notes[contributions.never_seen] = NEVER_SEEN
     return notes

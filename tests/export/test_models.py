@@ -75,3 +75,15 @@ def test_every_month_of_leap_years_and_others(runtime, runtimes):
     table = pd.DataFrame({"day": firsts.append(firsts - pd.Timedelta(seconds=1))})
     labels = np.random.default_rng(0).integers(3, size=len(table))
     runtimes.check(tb.NaiveBayes("date").fit(table, labels), table, runtime)
+
+
+@pytest.mark.parametrize("runtime", RUNTIMES)
+def test_both_discriminants_export_and_fade_with_gaps(runtime, runtimes):
+    random = np.random.default_rng(0)
+    labels = random.integers(3, size=300)
+    numbers = random.normal(size=(300, 8)) * (1 + 0.3 * labels[:, None])
+    numbers += 3 * random.normal(size=(300, 1)) + np.outer(labels, [0.7, -0.7] * 4)
+    table = pd.DataFrame(numbers, columns=list("abcdefgh"))
+    model = tb.AutoBayes().fit(table, labels)
+    assert {"linear discriminant", "quadratic discriminant"} < set(model.describe()["columns"])
+    runtimes.check(model, table[:40].mask(random.random((40, 8)) < 0.3), runtime)

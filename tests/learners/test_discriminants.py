@@ -40,14 +40,18 @@ def reference(first, table, labels, questions):
             shrunk = (own * scatter + borrowed * sum(scatters) / n) / (own * len(rows) + borrowed)
             normal = stats.multivariate_normal(rows.mean(axis=0), shrunk + 0.02 * np.eye(d))
             densities.append(normal.logpdf(asked))
-        yield title, -5 * np.log(1 + (np.max(densities, axis=0) - densities).T / 5)
+        softened = -5 * np.log(1 + (np.max(densities, axis=0) - densities) / 5)
+        yield title, (softened * questions.notna().mean(axis=1).to_numpy() ** 2).T
 
 
 def assert_matches_reference(model, first, table, labels):
     questions = draw(20, seed=9)[0]
     questions.iloc[0, 0] = 1e6
+    questions.iloc[1, :3] = questions.iloc[2] = np.nan
     described, explained = model.describe()["columns"], model.explain(questions).to_frame()
-    runner_up, decision = np.argsort(model.predict_proba(questions), axis=1)[:, -2:].T
+    scores = model.predict_log_proba(questions)
+    runner_up, decision = np.argsort(scores, axis=1)[:, -2:].T
+    assert_allclose(explained.groupby("row")["evidence"].sum(), np.diff(np.sort(scores))[:, -1])
     for title, evidence in reference(first, table, labels, questions):
         margins = evidence[range(20), decision] - evidence[range(20), runner_up]
         shares = explained[explained["note"] == title]

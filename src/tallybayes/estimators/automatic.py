@@ -19,14 +19,16 @@ class AutoBayes(Estimator):
 
         p(c | x) is proportional to p(c) exp(b_c + Σ w_t e_t(c, x))
 
-    There is a term t for each column, and for the pairs and triples of columns that earn one. The
-    weights w >= 0 and biases b give the least log-loss on rows that are left out of the counts.
-    With every weight 1 and no interaction it is naive Bayes; on noise, it gives the prior.
+    There is a term t for each column, for the pairs and triples of columns that earn one, and for
+    a linear and a quadratic discriminant of the numbers. The weights w >= 0 and biases b give the
+    least log-loss on rows that are left out of the counts. With a weight of 1 for each column and
+    no other term it is naive Bayes; on noise, it gives the prior.
 
-    A missing cell is evidence like any value. A category never seen gives none.
+    A missing cell is evidence like any value. A category never seen gives none. A date counts by
+    its weekday, hour and month. A column that merely numbers the rows is left out.
 
-    families: "categorical", "binned", "text" and "ignore" say how a column is read. Columns that
-        are given any other family keep it, and its evidence gets a weight.
+    families: "categorical", "binned", "date", "text" and "ignore" say how a column is read.
+        Columns given any other family keep it, and its evidence gets a weight.
     costs: a mapping `{(true, predicted): loss}`, 0-1 where it is silent.
     n_jobs: the most threads to use. Results do not depend on it.
     random_state: draws the sample of a large input from which the structure is learnt.

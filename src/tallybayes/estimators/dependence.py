@@ -39,8 +39,8 @@ class SPODE(_OneDependence):
     naive Bayes on those bins.
 
     parent: a column's name or position. By default, the one on which the others depend most.
-    families: "categorical", "binned" and "ignore" say how a column is read. Text, and a column
-        that is given any other family, has no parent and is no parent.
+    families: "categorical", "binned", "date" and "ignore" say how a column is read. Text, and a
+        column that is given any other family, has no parent and is no parent.
 
     The other parameters are those of `NaiveBayes`.
 

@@ -24,7 +24,8 @@ class QuadraticForm(Term):
         z = (x - centre) * scale, clipped to ±clip, and 0 where x is missing
 
     With a rotation for each class, that is any covariance. With a `softness` t, the evidence is
-    -t log(1 + (max s - s(c)) / t), so that a row far from a class is not too sure of that.
+    -t log(1 + (max s - s(c)) / t), so that a row far from a class is not too sure of that. If
+    it `fades`, it is also multiplied by the square of the share of the columns that have a number.
     """
 
     centre: Floats  # [columns]
@@ -34,6 +35,7 @@ class QuadraticForm(Term):
     mean: Floats  # [classes, components]
     variance: Floats
     softness: float | None = None
+    fades: bool = False
     title: str = ""  # With one, explanations always share the evidence among the columns.
 
     @cached_property
@@ -59,7 +61,16 @@ class QuadraticForm(Term):
         return normal_density(mean[:, position], variance[:, position])
 
     def _add(self, block: Table, scores: Floats) -> None:
-        densities = self._log_densities(self._standardised(block))
+        numbers = block.floats(self.columns)
+        densities = self._log_densities(self._standardised(numbers))
+        if self.fades and np.isnan(numbers).any():
+            evidence = np.zeros_like(scores)
+            self._add_densities(densities, evidence)
+            scores += evidence * fading(numbers)
+        else:
+            self._add_densities(densities, scores)
+
+    def _add_densities(self, densities: Floats, scores: Floats) -> None:
         if self.softness is None:
             scores += densities
         else:
@@ -67,7 +78,10 @@ class QuadraticForm(Term):
 
     def _contributions(self, block: Table, by_column: bool) -> Iterator[Contributions]:
         if by_column or self.title:
-            shares = self._shared_out(self._standardised(block))
+            numbers = block.floats(self.columns)
+            shares = self._shared_out(self._standardised(numbers))
+            if self.fades:
+                shares *= fading(numbers)
             note = "" if by_column else self.title
             for name, evidence in zip(self.columns, shares, strict=True):
                 yield Contributions.of_column(block, name, evidence, note=note)
@@ -123,8 +137,8 @@ class QuadraticForm(Term):
         variance = np.einsum("ck,ckj,ckj->cj", self.variance, self._inverse, self._inverse)
         return self.centre + mean * unit, variance * unit**2
 
-    def _standardised(self, block: Table) -> Floats:
-        return standardise(block.floats(self.columns), self.centre, self.scale, self.clip)
+    def _standardised(self, numbers: Floats) -> Floats:
+        return standardise(numbers, self.centre, self.scale, self.clip)
 
     def _log_densities(self, standardised: Floats) -> Floats:
         densities = np.zeros((len(standardised), len(self.mean)))
@@ -155,3 +169,8 @@ class QuadraticForm(Term):
         shares -= shares[:, rows, shares.sum(axis=0).argmax(axis=1), None]
         distance = np.maximum(shares.sum(axis=0) / -self.softness, 1e-300)
         return shares * (np.log1p(distance) / distance)
+
+
+def fading(numbers: Floats) -> Floats:
+    """[rows, 1]: the square of the share of each row's numbers that are present."""
+    return (1 - np.isnan(numbers).mean(axis=1, keepdims=True)) ** 2

@@ -89,17 +89,21 @@ def _quadratic_form(term: QuadraticForm, features: Features) -> Tensor | None:
     if not term.mean.size:
         return None
     z = (features.numbers(term.columns) - term.centre) * term.scale
-    z = z.is_present().choose(z, 0.0).apply("Clip", -float(term.clip), float(term.clip))
+    is_present = z.is_present()
+    z = is_present.choose(z, 0.0).apply("Clip", -float(term.clip), float(term.clip))
     if term.rotation.ndim == 2:
         densities = _parabolas(term.components, z @ term.rotation)
     else:
         matrix, means, peaks = term.whitened
         gaps = (z @ matrix - means).reshaped(0, *term.mean.shape)
         densities = (gaps * gaps).sum(axis=2, keep=False) * -0.5 + peaks
-    if term.softness is None:
+    if term.softness is not None:
+        softness = float(term.softness)
+        densities = ((densities.max(axis=1) - densities) / softness + 1.0).apply("Log") * -softness
+    if not term.fades:
         return densities
-    softness = float(term.softness)
-    return ((densities.max(axis=1) - densities) / softness + 1.0).apply("Log") * -softness
+    present = is_present.as_floats().sum(axis=1) / float(len(term.columns))
+    return densities * (present * present)
 
 
 @evidence.register

@@ -111,6 +111,7 @@ def _quadratic_form(term: QuadraticForm, model: Portable) -> Call:
         "clip": term.clip,
         "by_class": list(zip(peaks, means.reshape(term.mean.shape), loadings, strict=True)),
         "softness": term.softness,
+        "fades": term.fades,
     }
 
 

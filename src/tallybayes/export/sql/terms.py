@@ -132,7 +132,16 @@ def _quadratic_form(term: QuadraticForm, features: Features) -> Iterator[Summand
             literal(term.softness),
         )
         densities = [-softness * sql.ln(sql.divided(best - s, softness) + 1) for s in densities]
+    if term.fades:
+        present = query.define(f"{title}: present", _share_present(term, features))
+        densities = [density * sql.squared(present) for density in densities]
     yield _named(title, Summand(densities))
+
+
+def _share_present(term: QuadraticForm, features: Features) -> Sql:
+    gaps = (sql.is_null(features.number(name)) for name in term.columns)
+    count = sql.total(sql.case([(gap, literal(0.0))], literal(1.0)) for gap in gaps)
+    return sql.divided(count, literal(float(len(term.columns))))
 
 
 def _standardised(term: QuadraticForm, position: int, features: Features) -> Sql:

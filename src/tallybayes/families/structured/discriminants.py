@@ -57,7 +57,11 @@ class Normals(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Discriminants(Family[ProductSums], tag="discriminants"):
-    """It reads columns that `WeightedTables` reads too. A missing number counts as the centre."""
+    """It reads columns that `WeightedTables` reads too.
+
+    A missing number counts as the centre. That is a poor guess where columns are correlated, so
+    the evidence fades as a row lacks more of them.
+    """
 
     name = "discriminant"
 
@@ -66,11 +70,11 @@ class Discriminants(Family[ProductSums], tag="discriminants"):
     weights: Floats  # of the linear and the quadratic term
     unit: float = 1.0  # the weight that counts as one row
 
-    def standardised(self, block: Table, columns: Names) -> Floats:
-        return standardise(block.floats(columns), self.centre, self.scale, CLIP)
+    def standardised(self, numbers: Floats) -> Floats:
+        return standardise(numbers, self.centre, self.scale, CLIP)
 
     def tally(self, block: Table, columns: Names, labels: Labels) -> ProductSums:
-        return ProductSums.of(self.standardised(block, columns), labels)
+        return ProductSums.of(self.standardised(block.floats(columns)), labels)
 
     def estimate(self, tally: ProductSums, columns: Names, alpha: float) -> list[Term]:
         weighted = np.flatnonzero(self.weights).tolist()
@@ -93,6 +97,7 @@ class Discriminants(Family[ProductSums], tag="discriminants"):
             mean=mean[stand_in],
             variance=variance[stand_in],
             softness=SOFTNESS,
+            fades=True,
             title=TITLES[which],
         )
 

@@ -11,6 +11,7 @@ from tallybayes.families.structured.discriminants import SOFTNESS, TITLES, Discr
 from tallybayes.learners.automatic.holdout import Holdout, labels_at
 from tallybayes.learners.automatic.terms import cross_validated
 from tallybayes.models.plan import Group
+from tallybayes.scorecard.quadratic_form import fading
 from tallybayes.tallies.products import ProductSums
 
 _MOST_PRODUCTS = 2**16  # classes times columns squared: the tally's size, and the work for a row
@@ -46,7 +47,8 @@ def left_out_evidence(group: Group, holdout: Holdout, rows: Integers) -> Floats:
         alone = (replace(family, weights=weights) for weights in np.eye(len(TITLES)))
         return np.array([cross_validated(Group(f, group.columns), holdout, rows) for f in alone])
 
-    numbers = family.standardised(holdout.sample.table, group.columns)
+    cells = holdout.sample.table.floats(group.columns)
+    numbers = family.standardised(cells)
     tally = ProductSums.of(numbers, holdout.labels)
     left_out = labels_at(holdout.labels._replace(weights=holdout.left_out), rows)
     evidence = np.empty((len(TITLES), len(rows), len(tally.weight)))
@@ -58,7 +60,7 @@ def left_out_evidence(group: Group, holdout: Holdout, rows: Integers) -> Floats:
             evidence[which, some] = _without_each_row(
                 normals, tally.weight, numbers[rows[some]], labels_at(left_out, some)
             )
-    return evidence
+    return evidence * fading(cells)[rows]
 
 
 def _without_each_row(

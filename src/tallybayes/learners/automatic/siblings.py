@@ -37,7 +37,8 @@ class Siblings:
     def unlikeness(self, levels: Array, is_ordered: Array) -> Floats:
         """For [axes, rows]: the mean squared gaps, or how often unordered levels differ."""
         gaps = (levels.take(self.first, axis=1) - levels.take(self.second, axis=1)).astype(float)
-        return np.where(is_ordered, np.mean(gaps**2, axis=1), np.mean(gaps != 0, axis=1))
+        gaps[~is_ordered] = gaps[~is_ordered] != 0
+        return np.mean(gaps**2, axis=1)
 
     def likeness(self, levels: Array, is_ordered: bool = False) -> float:
         """From 0, if siblings' levels are as alike as strangers' are, to 1 if they are the same.

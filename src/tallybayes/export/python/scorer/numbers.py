@@ -39,11 +39,18 @@ def quadratic(row: "Any", columns: "Any", mean: "Any", bend: "Any", peak: "Any")
 
 
 def quadratic_form(
-    row: "Any", columns: "Any", standards: "Any", clip: float, by_class: "Any", softness: "Any"
+    row: "Any",
+    columns: "Any",
+    standards: "Any",
+    clip: float,
+    by_class: "Any",
+    softness: "Any",
+    fades: bool,
 ) -> "list[float]":
     """Each class's normal density over all the columns. A missing number counts as the mean."""
     standardised = [0.0] * len(columns)
-    for position, number in present(row, columns).items():
+    numbers = present(row, columns)
+    for position, number in numbers.items():
         centre, scale = standards[position]
         standardised[position] = max(-clip, min((number - centre) * scale, clip))
     scores = []
@@ -53,10 +60,11 @@ def quadratic_form(
             own = loadings[component * len(columns) : (component + 1) * len(columns)]
             squares += (sum(z * w for z, w in zip(standardised, own, strict=True)) - mean) ** 2
         scores.append(peak - squares / 2)
-    if softness is None:
-        return scores
-    best = max(scores)
-    return [-softness * math.log1p((best - score) / softness) for score in scores]
+    if softness is not None:
+        best = max(scores)
+        scores = [-softness * math.log1p((best - score) / softness) for score in scores]
+    fading = (len(numbers) / len(columns)) ** 2 if fades else 1.0
+    return [fading * score for score in scores]
 
 
 def curve(row: "Any", columns: "Any", curves: "Any") -> "list[float]":

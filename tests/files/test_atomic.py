@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from commands import PROGRAM, write
+from commands import PROGRAM, as_csv, customers, write
 
 import tallybayes as tb
 
@@ -28,6 +28,14 @@ def test_descriptor_is_written_where_it_stands(shell):
     with Path(write("log", "earlier\n")).open("ab") as log:
         shell.ok("predict", "model.tb", "table.csv", "-o", f"/dev/fd/{log.fileno()}")
     assert Path("log").read_text().startswith("earlier\nprediction,")
+
+
+def test_model_goes_to_a_descriptor_that_appends_and_to_a_device(shell):
+    expected = shell.train(as_csv(customers(3000, cities=[f"city {n}" for n in range(900)])))
+    with Path("appended.tb").open("ab") as file:
+        for output in (f"/dev/fd/{file.fileno()}", "/dev/null"):
+            shell.ok("train", "table.csv", "--target", "label", "-o", output)
+    assert tb.load("appended.tb").describe() == expected
 
 
 def test_drafts_of_killed_writers_go_and_those_of_living_ones_stay(shell):

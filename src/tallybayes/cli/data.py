@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from tallybayes._warn import warn
 from tallybayes.cli import UsageError
 from tallybayes.cli.terminal import with_progress
 from tallybayes.cli.training import family_for
@@ -182,4 +183,6 @@ def _target_in(reader: Reader, asked: str) -> str:
     target = asked or reader.default_target
     if not target:
         raise UsageError("name the column that holds the classes, with --target COL.")
+    if not asked and reader.declared.get(target) == "number":
+        warn(f"the last attribute, {target!r}, is the target, though numeric. Check --target.")
     return target

@@ -1,6 +1,7 @@
 """Writing a file so that a reader, or a crash, finds the old one or the new one, whole."""
 
 import glob
+import io
 import os
 import re
 import shutil
@@ -23,15 +24,25 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """
     target, descriptor = Path(path), descriptor_of(path)
     if descriptor is not None:
-        opened = os.fdopen(os.dup(descriptor), "wb")
+        device = _Device(descriptor, "w", closefd=False)
     elif target.exists() and not target.is_file() and not target.is_dir():
-        opened = target.open("wb")
+        device = _Device(target, "w")
     else:
         with _drafting(target) as file:
             yield file
         return
-    with opened:
-        yield opened
+    with io.BufferedWriter(device) as file:
+        yield file
+
+
+class _Device(io.FileIO):
+    """Never seeks. /dev/null and a file open to append only pretend to, which ruins a zip."""
+
+    def seekable(self) -> bool:
+        return False
+
+    def tell(self) -> int:
+        raise io.UnsupportedOperation("tell")
 
 
 def descriptor_of(path: str | os.PathLike[str]) -> int | None:

@@ -78,6 +78,11 @@ def test_another_target_can_be_named(shell):
     assert set(train(shell, arff(), "--target", "grade")["weight"]) == {1, 2, 3}
 
 
+def test_numeric_last_attribute_draws_a_warning(shell):
+    write("t.arff", "@relation r\n@attribute y {a,b}\n@attribute word real\n@data\n{1 1}\n{0 b}\n")
+    assert "'word', is the target" in shell.ok("train", "t.arff", "-o", "model.tb").err
+
+
 def test_rows_of_unknown_class_are_predicted(shell):
     train(shell, arff())
     result = shell.ok("predict", "model.tb", write("new.arff", HEADER + "1.25,red,2,?\n{}\n"))

@@ -186,7 +186,9 @@ class BlockParser:
             'write each one inside it as "".'
         )
         if self._dialect.quote is None and b'\\"' in record:
-            remedy = f"{quoting.IF_ESCAPED} {quoting.IF_PLAIN}"
+            # Only between tabs is it likely that no cell is quoted.
+            is_tabbed = self._dialect.separator == "\t"
+            remedy = f"{quoting.IF_ESCAPED} {quoting.IF_PLAIN}" if is_tabbed else quoting.IF_ESCAPED
         return TallybayesError(
             f"{self._place(index)}: a quotation mark opens a cell and does not close it. {remedy}"
         )

@@ -62,6 +62,9 @@ class PolarsColumn(Column):
         return len(self.series)
 
     def rows(self, chosen: slice | Integers) -> Self:
+        if not isinstance(chosen, slice) and len(chosen) > len(self) // 16:
+            # Rows are picked from one chunk five times as fast, which repays the copy.
+            self.series = self.series.rechunk()
         return type(self)(self.series[chosen], self.declared)
 
     def kind(self) -> Kind | None:
@@ -73,7 +76,7 @@ class PolarsColumn(Column):
     def levels(self) -> Factor:
         # Several times quicker than a cast to Enum. Among the most categories that a column may
         # have, the chance that any two share their 64 bits is 3e-8.
-        codes, firsts = number_rows(self.series.hash().to_numpy(writable=True).reshape(-1, 1))
+        codes, firsts = number_rows(self.series.hash().to_numpy().reshape(-1, 1))
         return merge_equal(codes, self.series[firsts].to_list())
 
     def values(self) -> list[Value]:

@@ -84,8 +84,7 @@ class BlockParser:
                 return None
         has_empty_quotes = (opening[: len(closing)] + 1 == closing).any()
         is_tidy = data.isascii() and not has_empty_quotes and not self._has_padding(data)
-        # Rows are picked from one chunk five times as fast.
-        return _Parsed(frame.rechunk(), end + 1, is_tidy)
+        return _Parsed(frame, end + 1, is_tidy)
 
     def _read(self, rows: bytes, types: Mapping[int, pl.DataType]) -> pl.DataFrame | None:
         try:

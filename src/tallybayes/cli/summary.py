@@ -38,6 +38,8 @@ def print_training(model: Model, rows: int, left_out: Collection[str], path: str
             names.setdefault(family, []).append(name)
         families = {_some(each): family for family, each in names.items()}
     print_table([("column", "family"), *families.items()])
+    if model.first_index:
+        print("\nColumns count from 0, so the file's index 1 is column 0.")
     print(f"\nSaved the {model.kind} model as {printable(path)}.")
 
 

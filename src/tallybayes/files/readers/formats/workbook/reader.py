@@ -10,7 +10,7 @@ import polars as pl
 from tallybayes._errors import TallybayesError, suggest
 from tallybayes._wording import listed
 from tallybayes.files.readers.base import Block, Reader, ReadOptions
-from tallybayes.files.readers.formats.workbook.xlsx import CODE_MARK, DAMAGE, prepared
+from tallybayes.files.readers.formats.workbook.xlsx import CODE_MARK, prepared
 from tallybayes.files.readers.header import (
     HEAD_ROWS,
     find_header,
@@ -35,7 +35,7 @@ class WorkbookReader(Reader):
         try:
             book = fastexcel.read_excel(prepared(content))
             cells = _cells(book, self._choose_sheet(book, options.sheet, expected))
-        except (fastexcel.FastExcelError, *DAMAGE) as error:
+        except fastexcel.FastExcelError as error:
             cause = str(error).partition("\n")[0]
             raise TallybayesError(
                 f"{self.name} cannot be read as a workbook ({cause}). "

@@ -12,8 +12,18 @@ from xml.etree import ElementTree
 
 # Stands before the digits of a cell whose format pads them with zeros. It is of private use.
 CODE_MARK = "\ue000"
-DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ElementTree.ParseError, RuntimeError)
 
+# What zipfile and ElementTree raise on a file that is not what it should be.
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    SyntaxError,
+    RuntimeError,
+    ValueError,
+    LookupError,
+    OSError,
+)
 _STYLES = "xl/styles.xml"
 _ERROR = re.compile(rb't="(?:e|str)"([^<>]*>(?:<f[^<>]*(?:/>|>[^<]*</f>))?)<v>#[A-Z_/0]+[!?]?</v>')
 _NUMBER = rb'<c ([^<>]*\bs="(%b)"[^<>]*)>(?:<f[^<>]*(?:/>|>[^<]*</f>))?<v>([0-9]+)(?:\.0)?</v>'
@@ -22,13 +32,16 @@ _CODE_FORMAT = re.compile(r"0{3}[-0 ]*")
 
 def prepared(content: bytes) -> bytes:
     """The workbook with its error values empty, and its padded numbers as marked text."""
-    if not zipfile.is_zipfile(io.BytesIO(content)):
+    try:
+        return _repacked(content)
+    except _DAMAGE:  # It is another kind of workbook, or one for fastexcel to refuse.
         return content
+
+
+def _repacked(content: bytes) -> bytes:
     with zipfile.ZipFile(io.BytesIO(content)) as book:
         names = book.namelist()
-        if _STYLES not in names:
-            return content
-        digits = _digits_by_style(book.read(_STYLES))
+        digits = _digits_by_style(book.read(_STYLES)) if _STYLES in names else {}
         changed = {}
         for name in names:
             if name.startswith("xl/worksheets/") and name.endswith(".xml"):

@@ -115,7 +115,7 @@ class Plan(Record, tag="plan"):
             if family is None:
                 doubts.warn_of_left_out(kind, names)
             else:
-                doubts.warn_of_ids(schema.read(table), names, kind)
+                doubts.warn_of_ids(table, names, kind)
                 chosen.append((family, names))
         return replace(plan, undecided=undecided)._using(schema, chosen)
 

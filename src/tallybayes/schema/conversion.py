@@ -24,6 +24,7 @@ from tallybayes.schema.numbers import POINT, DecimalMarks, are_plain, marks_show
 from tallybayes.schema.spellings import BOOLEANS, means_missing
 
 _MARKED_CELLS = 1000  # from the start of a column, which are searched for its decimal mark
+_FEW_CELLS = 200  # Finding the distinct ones among so few would save nothing.
 _ORDER_NAMES = {DAY_FIRST: "day", MONTH_FIRST: "month"}
 
 
@@ -54,6 +55,10 @@ class NumberConverter:
 
     def _parsed(self, name: Name, column: Column, field: Field) -> Floats:
         mark = self._marks.of(name)
+        if mark == POINT and len(column) <= _FEW_CELLS:
+            texts = _texts(column.values())
+            if len(texts) == len(column) and are_plain(texts):
+                return np.array(texts, np.float64)
         quick = column.plain_numbers(mark)
         if quick is None:
             numbers, rows, rest = np.empty(len(column)), np.arange(len(column)), column

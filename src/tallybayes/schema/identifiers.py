@@ -20,18 +20,16 @@ def numbers_the_rows(name: Name, column: Column, n_rows: int = 0) -> bool:
     """
     if not _has_enough_rows(name, column) or not column.holds_numbers():
         return False
-    first = column.rows(slice(_FIRST_ROWS)).numbers(name).tolist()
-    if len(set(first)) < len(first) or any(number % 1 != 0 for number in first):
-        return False
-    if not _are_distinct(column.rows(slice(_MOST_ROWS)).numbers(name)):
-        return False
     numbers = column.numbers(name)
-    if (numbers != np.floor(numbers)).any():
+    first = numbers[:_FIRST_ROWS].tolist()
+    if any(number % 1 != 0 for number in first) or len(set(first)) < len(first):
         return False
-    if (numbers[1:] > numbers[:-1]).all():
+    if not _rises(np.sort(numbers[:_MOST_ROWS])) or (numbers != np.floor(numbers)).any():
+        return False
+    if _rises(numbers):
         return True
     fills_a_range = float(numbers.max()) - float(numbers.min()) < 1.5 * max(len(numbers), n_rows)
-    return bool(fills_a_range or _ID_NAME.search(name)) and _are_distinct(numbers)
+    return bool(fills_a_range or _ID_NAME.search(name)) and _rises(np.sort(numbers))
 
 
 def names_the_rows(name: Name, column: Column) -> bool:
@@ -39,13 +37,14 @@ def names_the_rows(name: Name, column: Column) -> bool:
     if not _has_enough_rows(name, column):
         return False
     heads = (column.rows(slice(size)) for size in (_FIRST_ROWS, _MOST_ROWS))
-    return all(len(head.levels().values) >= 0.98 * len(head) for head in heads)
+    return all(len(set(head.values()) - {None}) >= 0.98 * len(head) for head in heads)
 
 
-def _are_distinct(numbers: Array) -> bool:
-    ascending = np.sort(numbers)
-    return bool((ascending[1:] != ascending[:-1]).all())
+def _rises(numbers: Array) -> bool:
+    return bool((numbers[1:] > numbers[:-1]).all())
 
 
 def _has_enough_rows(name: Name, column: Column) -> bool:
-    return isinstance(name, str) and len(column) >= (5 if _ID_NAME.search(name) else 20)
+    if not isinstance(name, str):
+        return False
+    return len(column) >= 20 or (len(column) >= 5 and _ID_NAME.search(name) is not None)

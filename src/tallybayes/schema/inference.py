@@ -59,7 +59,7 @@ class ColumnSample:
         self.texts: list[str] = []  # The first values are these and the `_objects`.
         self._objects: list[Value] = []
         self._gap: str | None = None  # some text that stood for a missing value
-        self._all_plain = has_types and asked is None
+        self._all_plain = True  # whether each text so far is a plain number
         self._date_orders: list[str] | None = None  # None until it is looked into
         self._is_ambiguous = False
         self._kind: Kind | None = None
@@ -77,7 +77,7 @@ class ColumnSample:
             return False
         if self._judged() is Kind.DATE:
             return len(self._orders()) <= 1
-        return not (self._all_plain and self._judged() is Kind.NUMBER)
+        return not self._is_text_by_choice()
 
     def add(self, column: Column) -> None:
         kind = column.kind()
@@ -128,7 +128,7 @@ class ColumnSample:
 
     def _inferred(self) -> Field:
         kind = self._judged()
-        if kind is Kind.NUMBER and self._all_plain and not self._objects:
+        if self._is_text_by_choice():
             return Field(Kind.CODE)
         if kind is not Kind.DATE:
             return Field(kind)
@@ -136,6 +136,10 @@ class ColumnSample:
         if len(orders) == 1:
             return Field(Kind.DATE, date_order=orders[0])
         return Field(Kind.AMBIGUOUS_DATE if orders and self._is_ambiguous else Kind.DATE)
+
+    def _is_text_by_choice(self) -> bool:
+        could_be_numbers = self._has_types and self._asked is None and not self._objects
+        return could_be_numbers and self._all_plain and self._judged() is Kind.NUMBER
 
     def _orders(self) -> list[str]:
         """The orders of day, month and year that the dates so far allow."""
@@ -160,26 +164,31 @@ class ColumnSample:
         types = set(map(type, self._objects))
         if not self._size():
             return Kind.EMPTY
+        if self._all_plain and not types and self._asked is not Kind.DATE:
+            return Kind.CODE if _PADDED.search("\n".join(self.texts)) else Kind.NUMBER
         if types <= {bool} and all(text.strip().lower() in BOOLEANS for text in self.texts):
             return Kind.BOOLEAN
         if types == {time} and not self.texts:
             return Kind.TIME
-        if self._asked is Kind.DATE or self._are_dates():
+        if self._asked is Kind.DATE:
             return Kind.DATE
-        if all(issubclass(each, _NUMBER_TYPES) and each is not bool for each in types):
-            kind = self._kind_of_numbers()
-            if kind:
-                return kind
+        if types or any(_DIGIT.search(text, 0, _LONGEST_DATE) for text in set(self.texts)):
+            if self._are_dates():
+                return Kind.DATE
+            if types.issubset(_NUMBER_TYPES) or all(issubclass(each, timedelta) for each in types):
+                kind = self._kind_of_numbers()
+                if kind:
+                    return kind
         is_text = not types and self._asked is None and is_prose(self.texts[:_PROSE_VALUES])
         return Kind.PROSE if is_text else Kind.CATEGORY
 
     def _are_dates(self) -> bool:
         """Whether four values in five are. Most columns soon show that they are not."""
         spare = self._size() // 5 - sum(not isinstance(each, date) for each in self._objects)
-        if are_plain(self.texts[: max(0, spare) + 1]) and len(self.texts) > spare:
-            return False
         for text, count in Counter(self.texts).items():
-            if spare >= 0 and (len(text) > _LONGEST_DATE or not date_readings(text)):
+            if spare < 0:
+                break
+            if len(text) > _LONGEST_DATE or not date_readings(text):
                 spare -= count
         return spare >= 0
 
@@ -231,7 +240,7 @@ def _pieces(column: Column) -> Iterator[list[Value]]:
     if len(column) <= SAMPLE_VALUES:
         yield column.values()
         return
-    start, size = 0, SAMPLE_VALUES
+    start, size = 0, SAMPLE_VALUES * 5 // 4  # Some of the cells may be missing.
     while start < len(column):
         yield column.rows(slice(start, start + size)).values()
         start += size

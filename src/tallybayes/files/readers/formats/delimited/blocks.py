@@ -55,6 +55,8 @@ class BlockParser:
 
     def finish(self) -> Block:
         """The last row, if no line end follows it."""
+        if not self._pending:
+            return Block(pl.DataFrame())
         data = self._dialect.standard(self._pending + b"\n")
         frame, used, _ = self._parse_any(data)
         if data[used:].strip():

@@ -1,5 +1,6 @@
 """Columns of pandas and Arrow frames."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -32,12 +33,10 @@ def column_of(series: nw.Series[Any]) -> Column:
     elif str(native.dtype) == "string_view[pyarrow]":
         return column_of(nw.from_native(native.array.__arrow_array__(), series_only=True))
     dtype = series.dtype
+    if dtype in (nw.String, nw.Datetime):
+        return _held(series, Field(Kind.DATE) if dtype == nw.Datetime else None)
     if dtype in (nw.Categorical, nw.Enum) and series.null_count() < len(series):
-        return SeriesColumn(series, Field(Kind.CATEGORY))
-    if dtype == nw.String:
-        return SeriesColumn(series, None)
-    if dtype == nw.Datetime:
-        return SeriesColumn(series, Field(Kind.DATE))
+        return _held(series, Field(Kind.CATEGORY))
     if dtype.is_float() or dtype.is_integer() or (dtype == nw.Boolean and not series.null_count()):
         array = series.to_numpy()
         # With a gap among them, whole numbers come as floats.
@@ -75,50 +74,72 @@ def _factorize_arrow(chunks: Any) -> Factor:
     return merge_equal(codes, list(map(plain, encoded.dictionary.to_pylist())))
 
 
-class SeriesColumn(Column):
-    """Strings, categoricals or times, held without a Python object for each cell."""
+def _held(series: nw.Series[Any], declared: Field | None) -> Column:
+    if series.implementation.is_pyarrow():
+        return ArrowColumn(series.to_native(), declared)
+    return PandasColumn(series.to_native().array, declared)
 
-    def __init__(self, series: nw.Series[Any], declared: Field | None) -> None:
-        self.series = series
+
+class _LibraryColumn(Column):
+    """Strings, categoricals or times, held without a Python object for each cell.
+
+    The library is called directly: Narwhals has no dictionary encoding, and is slow to slice.
+    """
+
+    def __init__(self, cells: Any, declared: Field | None) -> None:
+        self.cells = cells
         self.declared = declared
 
+    @abstractmethod
+    def _series(self) -> nw.Series[Any]: ...
+
     def __len__(self) -> int:
-        return len(self.series)
+        return len(self.cells)
 
     def rows(self, chosen: slice | Integers) -> Self:
-        if isinstance(chosen, slice):  # Older releases of Narwhals refuse one with no ends.
-            chosen = slice(*chosen.indices(len(self))[:2])
-        return type(self)(self.series[chosen], self.declared)
+        cells = self.cells[chosen] if isinstance(chosen, slice) else self.cells.take(chosen)
+        return type(self)(cells, self.declared)
 
     def is_missing(self) -> Array:
-        return self.series.is_null().to_numpy()
-
-    def levels(self) -> Factor:
-        # Narwhals has no dictionary encoding, and each library has a quick one.
-        native = self.series.to_native()
-        if self.series.implementation.is_pyarrow():
-            return _factorize_arrow(native)
-        if getattr(native.dtype, "storage", None) == "pyarrow":
-            return _factorize_arrow(native.array.__arrow_array__())
-        codes, distinct = native.array.factorize()
-        values = np.asarray(distinct, object).tolist()
-        return merge_equal(np.asarray(codes, np.int64), list(map(plain, values)))
+        return self._series().is_null().to_numpy()
 
     def values(self) -> list[Value]:
         codes, values = self.levels()
         return np.fromiter([*values, None], object)[codes].tolist()
 
     def holds_dates(self) -> bool:
-        return self.series.dtype == nw.Datetime
+        return self.kind() is Kind.DATE
 
     def dates(self, name: object) -> Array:
         if not self.holds_dates():
             return super().dates(name)
-        return self.series.dt.replace_time_zone(None).to_numpy().astype("datetime64[s]")
+        return self._series().dt.replace_time_zone(None).to_numpy().astype("datetime64[s]")
 
     def joined(self, others: Sequence[Column]) -> Column:
-        parts = [each.series for each in (self, *others) if isinstance(each, SeriesColumn)]
+        parts = [each._series() for each in (self, *others) if isinstance(each, type(self))]
         if len(parts) > len(others) and all(part.dtype == nw.String for part in parts):
             frames = [part.alias("cells").to_frame() for part in parts]
-            return SeriesColumn(nw.concat(frames)["cells"], self.declared)
+            return _held(nw.concat(frames)["cells"], self.declared)
         return super().joined(others)
+
+
+class PandasColumn(_LibraryColumn):
+    def levels(self) -> Factor:
+        if getattr(self.cells.dtype, "storage", None) == "pyarrow":
+            return _factorize_arrow(self.cells.__arrow_array__())
+        codes, distinct = self.cells.factorize()
+        values = np.asarray(distinct, object).tolist()
+        return merge_equal(np.asarray(codes, np.int64), list(map(plain, values)))
+
+    def _series(self) -> nw.Series[Any]:
+        import pandas as pd
+
+        return nw.from_native(pd.Series(self.cells, copy=False), series_only=True)
+
+
+class ArrowColumn(_LibraryColumn):
+    def levels(self) -> Factor:
+        return _factorize_arrow(self.cells)
+
+    def _series(self) -> nw.Series[Any]:
+        return nw.from_native(self.cells, series_only=True)

@@ -109,22 +109,24 @@ class ColumnSample:
         return len(self.texts) + len(self._objects)
 
     def _add_values(self, values: list[Value]) -> None:
-        are_all_texts = set(map(type, values)) == {str}
-        texts = values if are_all_texts else [each for each in values if isinstance(each, str)]
-        distinct = list(dict.fromkeys(texts))
-        if not are_plain(distinct):
+        distinct = dict.fromkeys(values)
+        words = [value for value in distinct if isinstance(value, str)]
+        gaps = set()
+        if not are_plain(words):
             self._all_plain = False
-            if gaps := set(filter(means_missing, distinct)):
-                self._gap = max(gaps)
-                texts = [text for text in texts if text not in gaps]
+            gaps = set(filter(means_missing, words))
+            self._gap = max(gaps, default=self._gap)
+        texts = values
+        if gaps or len(words) < len(distinct):
+            texts = list(filter((set(words) - gaps).__contains__, values))
         room = SAMPLE_VALUES - self._size()
         if room > 0:
             self.texts += texts[:room]
-            if len(texts) < len(values):
+            if len(words) + (None in distinct) < len(distinct):
                 objects = [v for v in values if v is not None and not isinstance(v, str)]
                 self._objects += objects[:room]
         if len(texts) > room and self._judged() is Kind.DATE:
-            self._narrow_orders(distinct)
+            self._narrow_orders(words)
 
     def _inferred(self) -> Field:
         kind = self._judged()

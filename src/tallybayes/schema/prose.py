@@ -26,9 +26,9 @@ def is_prose(sample: Sequence[str]) -> bool:
     >>> is_prose(["Ada King Lovelace", "John von Neumann"])
     False
     """
-    if all(text.isascii() and text.isalnum() for text in sample):  # The usual categories.
-        return False
     occurrences = Counter(sample)
+    if all(text.isascii() and len(text.split(maxsplit=1)) == 1 for text in occurrences):
+        return False
     judged = list(occurrences)[:: 1 + len(occurrences) // 100]
     lengths, capitals = zip(*(_count_words(text[:300]) for text in judged), strict=True)
     if 2 * sum(count == 1 for count in occurrences.values()) <= len(occurrences):

@@ -130,6 +130,13 @@ class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
             by,
         )
 
+    @warns_once
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy on these rows. A label is read as the class that it loosely spells."""
+        if any(isinstance(label, str) for label in self._model.classes) and not is_dask(y):
+            y = self._model.known_labels(as_column(y)).values()
+        return super().score(X, y, sample_weight)
+
     def describe(self) -> dict[str, Any]:
         """The class weights, the priors and each column's parameters, under your own names."""
         return self._model.describe()

@@ -11,6 +11,7 @@ from tallybayes._errors import TallybayesError
 from tallybayes._record import Record
 from tallybayes._types import Array, Floats, Integers, Name, Value
 from tallybayes.columns import Batch, Index, Table
+from tallybayes.columns.column import Column
 from tallybayes.columns.values import as_array
 from tallybayes.engine import Source
 from tallybayes.families import IGNORE
@@ -112,9 +113,12 @@ class Model(Record, tag="model"):
         warn_of_empty_rows(table, self.plan.used)
         return table
 
+    def known_labels(self, labels: Column) -> Column:
+        """Labels to evaluate by, each spelt as the class that it stands for."""
+        return self._known.labels(labels)
+
     def with_known_labels(self, batch: Batch) -> Batch:
-        """Rows to evaluate, with each label spelt as the class that it stands for."""
-        return batch._replace(target=self._known.labels(batch.target))
+        return batch._replace(target=self.known_labels(batch.target))
 
     @cached_property
     def _known(self) -> Known:

@@ -1,0 +1,3 @@
+from commands import shell, small_blocks
+
+__all__ = ["shell", "small_blocks"]

@@ -87,7 +87,9 @@ def test_a_cell_that_does_not_fit_at_prediction_gives_no_evidence():
 
 
 def test_the_decimal_mark_is_saved(tmp_path):
-    model = tb.NaiveBayes().fit([{"x": cell} for cell in ("0,5", "2,0", "4,0", "6,5")], [0, 0, 1, 1])
+    model = tb.NaiveBayes().fit(
+        [{"x": cell} for cell in ("0,5", "2,0", "4,0", "6,5")], [0, 0, 1, 1]
+    )
     model.save(tmp_path / "model.tb")
     for copy in (tb.load(tmp_path / "model.tb"), pickle.loads(pickle.dumps(model))):
         assert_allclose(copy.predict_proba([{"x": "1,250"}]), model.predict_proba([{"x": 1.25}]))
@@ -192,7 +194,9 @@ def test_what_no_family_reads_is_left_out(cells, cause):
 @pytest.mark.parametrize("name", ["Unnamed: 0", ""])
 def test_ids_are_named_and_unnamed_columns_left_out(estimator, name):
     rows = np.arange(60)
-    X = pd.DataFrame({name: rows, "row": rows[::-1], "user": [f"u{n}" for n in rows], "x": rows % 7})
+    X = pd.DataFrame(
+        {name: rows, "row": rows[::-1], "user": [f"u{n}" for n in rows], "x": rows % 7}
+    )
     model, said = warnings_of(lambda: estimator().fit(X, rows % 2))
     assert model.describe()["columns"][name] == {"family": "ignore"}
     assert [each.split(",")[0] for each in said] == [

@@ -82,18 +82,12 @@ def test_letters_and_declared_classes_stay_apart(labels, classes):
     )
 
 
-@pytest.mark.parametrize("key", ["incmoe", "incm", "income_k"])
+@pytest.mark.parametrize("key", ["incmoe", "incm", "income_usd"])
 @pytest.mark.parametrize("beside", [[], [{"income": 2, "age": 1}]])
 def test_a_mistyped_key_is_named_with_the_column(key, beside):
     model = tb.NaiveBayes().fit([{"income": n, "age": 1} for n in (0, 2, 4, 6)], Y)
-    try:
-        with pytest.warns(tb.TallybayesWarning) as caught:
-            model.predict([{key: 2, "age": 1}, *beside])
-        message = str(caught[0].message)
-    except tb.TallybayesError as refusal:
-        message = str(refusal)
-    assert repr(key) in message
-    assert "'income'" in message
+    with pytest.warns(tb.TallybayesWarning, match=f"'{key}'.*'income'"):
+        model.predict([{key: 2, "age": 1}, *beside])
 
 
 def test_a_mistyped_key_is_found_among_many():
@@ -121,7 +115,9 @@ BIG = [2**53, 2**53, 2**53 + 1, 2**53 + 1]
 HOLDERS = {
     "pandas": lambda cells: pd.DataFrame({0: pd.array(cells, "Int64")}),
     "pandas on arrow": lambda cells: pd.DataFrame({0: pd.array(cells, "int64[pyarrow]")}),
-    "pandas categorical": lambda cells: pd.DataFrame({0: pd.array(cells, "Int64")}, dtype="category"),
+    "pandas categorical": lambda cells: pd.DataFrame(
+        {0: pd.array(cells, "Int64")}, dtype="category"
+    ),
     "polars": lambda cells: pl.DataFrame({"0": cells}),
     "arrow": lambda cells: pa.table({"0": cells}),
     "lists": lambda cells: [[np.nan if cell is None else cell] for cell in cells],

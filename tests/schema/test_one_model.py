@@ -14,7 +14,20 @@ from numpy.testing import assert_allclose
 import tallybayes as tb
 
 pytestmark = pytest.mark.filterwarnings("ignore::tallybayes.TallybayesWarning")
-WORDS = "late cold kind quick broken cheap warm again never order fresh rude".split()
+WORDS = [
+    "late",
+    "cold",
+    "kind",
+    "quick",
+    "broken",
+    "cheap",
+    "warm",
+    "again",
+    "never",
+    "order",
+    "fresh",
+    "rude",
+]
 
 
 def measure(draw, label):

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -41,17 +41,20 @@ def _factorize_objects(cells: Array) -> Factor:
     if len(cells) > 1024 and len(set(map(id, cells[:1024]))) < 512:
         by_address, firsts = number_rows(_as_words(np.frombuffer(cells.tobytes(), np.intp)))
         cells = cells[firsts]
-    known: dict[object, int] = defaultdict(itertools.count().__next__)
     try:
-        codes = np.fromiter(map(known.__getitem__, cells.tolist()), np.int64, len(cells))
-    except TypeError:
-        values_of(cells)  # This names the cell that cannot be hashed.
-        raise
-    merged = merge_equal(codes, list(map(plain, known)))
+        codes, distinct = _number_objects(cells.tolist())
+    except TypeError:  # A masked cell cannot be hashed, but is missing. Others are refused here.
+        codes, distinct = _number_objects(values_of(cells))
+    merged = merge_equal(codes, list(map(plain, distinct)))
     if by_address is None:
         return merged
     is_one_to_one = len(merged.values) == len(cells)
     return Factor(by_address if is_one_to_one else merged.codes.take(by_address), merged.values)
+
+
+def _number_objects(cells: list[object]) -> tuple[Integers, Iterable[object]]:
+    known: dict[object, int] = defaultdict(itertools.count().__next__)
+    return np.fromiter(map(known.__getitem__, cells), np.int64, len(cells)), known
 
 
 def merge_equal(codes: Integers, values: Sequence[Value]) -> Factor:

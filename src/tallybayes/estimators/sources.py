@@ -6,7 +6,9 @@ from typing import Any
 from tallybayes._errors import TallybayesError, suggest
 from tallybayes.columns import Batch, Kind, as_table, compact
 from tallybayes.columns.frame import Frame
+from tallybayes.columns.kinds import Field
 from tallybayes.engine import Source, Stream
+from tallybayes.schema.conversion import as_numbers
 from tallybayes.schema.inference import infer
 from tallybayes.schema.schema import typed
 
@@ -51,7 +53,8 @@ def as_batch(X: Any, y: Any, sample_weight: Any, groups: Any = None, time: Any =
     rest = compact([name for name in table.names if name not in named])
     features = Frame(rest, table.n_rows, table.column, table.has_optional_columns, table.has_names)
     if isinstance(sample_weight, str):
-        sample_weight = table.column(sample_weight).numbers(sample_weight)
+        weights = as_numbers(sample_weight, table.column(sample_weight), Field(Kind.NUMBER))
+        sample_weight = weights.numbers(sample_weight)
     y, groups, time = (table.column(c) if isinstance(c, str) else c for c in (y, groups, time))
     return _with_typed_time(Batch.of(features, y, sample_weight, groups, time))
 

@@ -24,7 +24,8 @@ def write_csv(
         if number == 0:
             header = safe(pl.Series(frame.columns)).to_frame().transpose()
             file.write(header.write_csv(include_header=False).encode())
-        rows = pl.DataFrame([safe(cells) for cells in frame])
+        # By position, since Polars takes a name like ^x$ for a pattern.
+        rows = pl.DataFrame([safe(cells.alias(str(at))) for at, cells in enumerate(frame)])
         file.write(rows.write_csv(include_header=False).encode())
 
 

@@ -123,6 +123,17 @@ class Ledger(Record, tag="ledger"):
         categories = {name: KnownValues(values) for name, values in self.categories.items()}
         return Known(KnownValues(self.classes), categories, learning)
 
+    def spelt_as(self, other: Self) -> Self:
+        """For adding to the other. A model of format 1 kept the spaces around its categories."""
+        known = other.known(learning=True).categories
+
+        def respell(name: Name, values: Sequence[Value]) -> Sequence[Value]:
+            return known[name].as_spelt_here(values) if name in known else values
+
+        pairs = zip(self.plan.groups, self.tallies, strict=True)
+        tallies = tuple(tally.respelt(group.columns, respell) for group, tally in pairs)
+        return type(self)(self.plan, self.classes, self.class_weight, tallies)
+
     def with_typed_labels(self, is_new: bool) -> Self:
         """A file's labels come as text. These have the type that they spell."""
         labels = typed_labels(self.classes, is_new)

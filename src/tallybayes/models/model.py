@@ -76,7 +76,7 @@ class Model(Record, tag="model"):
                 "The models cannot be added: the features count from 0 in one, and from 1 in the "
                 "other. Train one model on all the files."
             )
-        return replace(self, ledger=self.ledger + other.ledger)
+        return replace(self, ledger=self.ledger + other.ledger.spelt_as(self.ledger))
 
     def check_settings(self) -> None:
         """Refuse a prior or costs that do not fit the classes. For once all rows are learnt."""

@@ -113,6 +113,18 @@ class KnownValues:
         )
         return value if twin is None else twin
 
+    def as_spelt_here(self, values: Sequence[Value]) -> Sequence[Value]:
+        """Another model's categories, with the spaces around them that these have."""
+        if isinstance(values, range):
+            return values
+        respelt = tuple(
+            self._by_tidy_form.get(tidy(value), value)
+            if isinstance(value, str) and value not in self._set
+            else value
+            for value in values
+        )
+        return respelt if len(set(respelt)) == len(values) else values
+
     def as_class(self, learning: bool, label: Value) -> Value:
         """A label as the class that it loosely spells, if there is just one."""
         if self._has(label):

@@ -1,6 +1,7 @@
 """What a tally is: statistics for each class that add and subtract."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import prod
 from typing import ClassVar, Self
@@ -10,12 +11,15 @@ import numpy as np
 from tallybayes._errors import TallybayesError
 from tallybayes._limits import check_memory
 from tallybayes._record import Record
-from tallybayes._types import Array, Floats, Integers, Names
+from tallybayes._types import Array, Floats, Integers, Name, Names, Value
 
 TOLERANCE = 1e-6  # What forgetting leaves is right to this share, or forgetting is refused.
 
 _MOST_DUST = 1e-4  # of one count
 _WHOLE_BELOW = 2.0**46  # A smaller sum that looks whole is whole, and so exact.
+
+Respell = Callable[[Name, Sequence[Value]], Sequence[Value]]
+"""Given a column and its categories, the same categories in other spellings."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +47,10 @@ class Tally(Record, ABC):
     def select_columns(self, chosen: Integers) -> Self:
         """The columns at these positions. At -1 stands a column that was wholly missing."""
         raise TallybayesError("The columns are in another order. Train with one order throughout.")
+
+    def respelt(self, columns: Names, respell: Respell) -> Self:
+        """With other spellings of its categories, if it has any. `columns` are the group's."""
+        return self
 
     @abstractmethod
     def check(self, n_classes: int, n_columns: int) -> None:

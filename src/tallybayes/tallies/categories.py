@@ -1,7 +1,7 @@
 """The tally of categories: the weight of each value in each class."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -10,10 +10,10 @@ import numpy as np
 from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_CATEGORIES, check_tally_size
 from tallybayes._record import require, require_array
-from tallybayes._types import Floats, Integers, Value
+from tallybayes._types import Floats, Integers, Names, Value
 from tallybayes.columns import Index
 from tallybayes.kernels.lookup import starts_of
-from tallybayes.tallies.base import Tally, select, subtract_counts
+from tallybayes.tallies.base import Respell, Tally, select, subtract_counts
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +46,9 @@ class CategoryCounts(Tally, tag="category_counts"):
             for column, start in zip(self.values, self.starts, strict=False)
         )
         return type(self)(values, self.counts.compress(kept, axis=1))
+
+    def respelt(self, columns: Names, respell: Respell) -> Self:
+        return replace(self, values=tuple(map(respell, columns, self.values)))
 
     def select_classes(self, chosen: Integers) -> Self:
         return type(self)(self.values, select(self.counts, chosen))

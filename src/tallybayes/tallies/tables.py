@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 
 from tallybayes._record import require, require_array
-from tallybayes._types import Floats, Integers, Name
+from tallybayes._types import Floats, Integers, Name, Names
 from tallybayes.columns import Index, Labels, Table
 from tallybayes.schema.axes import Axes, Values
-from tallybayes.tallies.base import Tally, select, subtract_counts
+from tallybayes.tallies.base import Respell, Tally, select, subtract_counts
 from tallybayes.tallies.categories import check_category_count
 from tallybayes.tallies.grid import NO_AXIS, Grid, sizes_of
 
@@ -57,6 +57,9 @@ class CrossCounts(Tally, tag="cross_counts"):
             values.append(own if kept.all() else tuple(compress(own, kept)))
             moves.append(np.where(kept, np.cumsum(kept) - 1, -2))
         return self._moved(tuple(values), moves)
+
+    def respelt(self, columns: Names, respell: Respell) -> Self:
+        return replace(self, values=tuple(map(respell, self.columns, self.values)))
 
     def select_classes(self, chosen: Integers) -> Self:
         return replace(self, counts=select(self.counts, chosen, axis=1))

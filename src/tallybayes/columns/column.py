@@ -76,8 +76,9 @@ class Column(ABC):
 
     def cell_bytes(self) -> float:
         """The mean size of a cell, from a few that are spread over the column."""
-        spread = np.arange(0, len(self), max(1, len(self) // 64))
-        lengths = [len(value) for value in self.rows(spread).values() if isinstance(value, str)]
+        step = len(self) // 64
+        spread = self.rows(np.arange(0, len(self), step)) if step > 1 else self
+        lengths = [len(value) for value in spread.values() if isinstance(value, str)]
         return 8 + sum(lengths) / max(1, len(spread))
 
     def joined(self, others: Sequence["Column"]) -> "Column":

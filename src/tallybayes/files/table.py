@@ -131,11 +131,11 @@ class FileTable:
             samples[heading] = ColumnSample(heading, asked, has_types)
         pending = [heading for heading, sample in samples.items() if not sample.is_complete]
         for reader, spellings in zip(self.readers, self._spellings, strict=True):
-            headings = pending
-            for frame, _ in reader.blocks([spellings[h] for h in headings]) if headings else ():
-                cells = dict(zip(headings, frame.get_columns(), strict=True))
+            names = list(dict.fromkeys(spellings[heading] for heading in pending))
+            for frame, _ in reader.blocks(names) if names else ():
+                cells = dict(zip(names, frame.get_columns(), strict=True))
                 for heading in pending:
-                    samples[heading].add(_sampled(cells[heading]))
+                    samples[heading].add(_sampled(cells[spellings[heading]]))
                 pending = [heading for heading in pending if not samples[heading].is_complete]
                 if not pending:
                     break

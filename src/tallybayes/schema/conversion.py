@@ -20,7 +20,15 @@ from tallybayes.schema.dates import (
     parse_date,
     possible_orders,
 )
-from tallybayes.schema.numbers import POINT, DecimalMarks, are_plain, marks_shown, number_readings
+from tallybayes.schema.numbers import (
+    MARKS,
+    POINT,
+    DecimalMarks,
+    are_plain,
+    marks_shown,
+    number_readings,
+    sole_marks,
+)
 from tallybayes.schema.spellings import BOOLEANS, means_missing
 
 _MARKED_CELLS = 1000  # from the start of a column, which are searched for its decimal mark
@@ -72,10 +80,11 @@ class NumberConverter:
         if mark == POINT and len(texts) == len(values) and are_plain(texts):
             distinct = list(map(float, texts))
         else:
-            self._marks.note(name, marks_shown(texts))
+            readings = list(map(_readings_of, values))
+            self._marks.note(name, sole_marks(readings))
             if quick and self._marks.of(name) != mark:
                 return self._parsed(name, column, field)
-            distinct = self._each_number(values, self._marks.of(name))
+            distinct = _chosen(values, readings, self._marks.of(name))
         numbers[rows] = np.array([*distinct, nan])[codes]
         unread = (at for at, number in enumerate(distinct) if isnan(number))
         for at in (at for at in unread if not _is_gap(values[at])):
@@ -84,13 +93,6 @@ class NumberConverter:
                 raise not_numbers(name, values[at])
             self._no_number(name, int(rows[np.argmax(codes == at)]), values[at])
             break
-        return numbers
-
-    def _each_number(self, values: Sequence[Value], mark: str | None) -> list[float]:
-        numbers = [_as_number(value, mark) for value in values]
-        if all(number in (0, 1) or isnan(number) for number in numbers):
-            words = (value.strip().lower() if isinstance(value, str) else None for value in values)
-            return [BOOLEANS.get(w or "", n) for w, n in zip(words, numbers, strict=True)]
         return numbers
 
     def _no_number(self, name: Name, row: int, cell: Value) -> None:
@@ -154,16 +156,28 @@ def _why_no_date(value: Value, order: str | None) -> str:
     return f"does not have the {_ORDER_NAMES.get(order, 'year')} first, as the other dates do"
 
 
-def _as_number(value: Value, mark: str | None) -> float:
+def _readings_of(value: Value) -> dict[str, float]:
     if isinstance(value, str):
-        readings = number_readings(value)
-        if mark in readings:
-            return readings[mark]
-        distinct = set(readings.values())
-        return distinct.pop() if len(distinct) == 1 else nan
+        return number_readings(value)
     if isinstance(value, timedelta):
-        return value.total_seconds()
-    return float(value) if isinstance(value, int | float | Decimal) else nan
+        value = value.total_seconds()
+    return dict.fromkeys(MARKS, float(value)) if isinstance(value, int | float | Decimal) else {}
+
+
+def _chosen(
+    values: Sequence[Value], readings: list[dict[str, float]], mark: str | None
+) -> list[float]:
+    """Each value's reading with this mark, or else its only one, or else NaN."""
+    numbers = [each[mark] if mark in each else _only_number(each) for each in readings]
+    if not all(number in (0, 1) or isnan(number) for number in numbers):
+        return numbers
+    words = (value.strip().lower() if isinstance(value, str) else "" for value in values)
+    return [BOOLEANS.get(word, number) for word, number in zip(words, numbers, strict=True)]
+
+
+def _only_number(readings: dict[str, float]) -> float:
+    distinct = set(readings.values())
+    return distinct.pop() if len(distinct) == 1 else nan
 
 
 def _is_gap(value: Value) -> bool:

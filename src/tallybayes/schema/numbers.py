@@ -87,7 +87,12 @@ def marks_shown(texts: Iterable[str]) -> set[str]:
     lines = "\n".join(marked)
     if COMMA not in lines and _SURELY_POINT.search(lines):  # The common case, found cheaply.
         return {POINT}
-    return {mark for each in map(number_readings, marked) if len(each) == 1 for mark in each}
+    return sole_marks(map(number_readings, marked))
+
+
+def sole_marks(readings: Iterable[dict[str, float]]) -> set[str]:
+    """The same, of texts that have been read."""
+    return {mark for each in readings if len(each) == 1 for mark in each}
 
 
 class DecimalMarks:

@@ -49,8 +49,10 @@ class CsvReader(Reader):
         for frame, is_tidy in self._all_columns([positions[name] for name in numbers]):
             if frame.height:
                 cells = frame.get_columns()
-                chosen = {name: cells[positions[name]] for name in columns}
-                yield Block(pl.DataFrame(chosen), is_tidy)
+                # From a dict, a frame of many columns takes ten times as long to make.
+                chosen = pl.DataFrame([cells[positions[name]] for name in columns])
+                chosen.columns = list(columns)
+                yield Block(chosen, is_tidy)
 
     def _all_columns(self, numbers: Sequence[int]) -> Iterator[Block]:
         """A column of `numbers` is parsed as such for as long as all its cells have been plain."""

@@ -1,28 +1,31 @@
 """The evidence of training documents, each scored while its group is taken out of the tally.
 
 The formulas are those of `WeightedText`. The classes that never met a word share its numerators,
-and what all classes share changes no probability. So the numerators are subtracted from every
-class, which leaves a gain for the few classes that met the word: only those are visited.
+and what all classes share changes no probability. So those are subtracted from every class, which
+leaves a gain for the few classes that met the word: only they are visited.
 """
 
 from typing import Any
 
 import cython
 import numpy as np
+from cython import address
 from cython.cimports.libc.math import exp, log, sqrt
-from cython.cimports.libc.stdint import uint32_t
+from cython.cimports.libc.stdint import uint16_t, uint32_t
 from cython.cimports.libc.string import memcpy
 from cython.cimports.tallybayes.kernels.arrays import (
-    Bytes,
+    Float32s2,
     Float32s3,
     Floats,
     Floats2,
     Integers,
     OutFloats,
     OutFloats2,
+    OutUint32s,
     Size,
     Uint32s,
 )
+from cython.cimports.tallybayes.kernels.vectors import prefetch
 
 _SETS = cython.declare(cython.const[Size], 2)  # single tokens, and runs of them
 _MODELS = cython.declare(cython.const[Size], 2)
@@ -32,12 +35,27 @@ _ALPHAS = cython.declare(cython.const[Size], 4)  # as many as one vector instruc
 
 # A logarithm is looked up by the leading bits of a float32, which gives it to within 0.002.
 _DROPPED_BITS = cython.declare(cython.const[Size], 15)
-_TINY = cython.declare(cython.const[cython.double], 1e-6)  # where the table of logarithms begins
+_TINY = cython.declare(cython.const[cython.double], 1e-6)  # where the tables of logarithms begin
 _ROUNDING = cython.declare(cython.const[cython.double], 1e-9)
 
 _RATE = cython.declare(cython.const[cython.double], 0.4)  # of AdaGrad
 _DAMPING = cython.declare(cython.const[cython.double], 0.1)  # its first sum of squared slopes
 _LEAST_ERROR = cython.declare(cython.const[cython.double], 0.01)  # that a step is taken for
+
+# Words are visited in no order, so all that is known of one lies together in memory.
+_Word = cython.struct(
+    total=cython.double,  # its count over all classes
+    frequency=cython.double,  # the documents that hold it
+    weight=cython.float,
+    squares=cython.float,  # the sum of its squared slopes
+    start=uint32_t,  # of its counts
+    n_classes=uint16_t,
+    set=uint16_t,
+)
+_WORD_TYPES = {
+    "names": ["total", "frequency", "weight", "squares", "start", "n_classes", "set"],
+    "formats": ["f8", "f8", "f4", "f4", "u4", "u2", "u2"],
+}
 
 
 @cython.final
@@ -50,73 +68,78 @@ class LeftOutWords:
     """
 
     offsets: Integers
-    words: Uint32s
+    numbers: Uint32s
     amounts: Floats
     document_totals: Floats2
     labels: Integers
     weights: Floats
     left_out: Floats
+    cells: OutUint32s  # for each entry of a document that is out, its place in `counts`
 
-    starts: Integers
+    words: _Word[::1]
     classes: Uint32s
     counts: OutFloats
-    totals: OutFloats
-    frequencies: OutFloats
-    sets: Bytes
-    set_sizes: Floats
     class_totals: OutFloats2
+    set_totals: OutFloats
+    set_sizes: Floats
+    n_documents: float
 
     alphas: Floats
-    logarithms: Floats2  # [cells, alphas]: ln(count + alpha)
-    set_totals: OutFloats
-    n_documents: float
-    asked: OutFloats  # the amounts of the document in hand, as a new document would have them
-
-    mixed_logarithms: Float32s3  # [sets, event models, cells]
+    logarithms: Float32s2  # [table rows, alphas]: ln(count + alpha)
+    log_frequencies: Floats  # [table rows]: ln(1 + count), for a count of at least 1
+    mixed_logarithms: Float32s3  # [sets, event models, table rows]
     per_token: OutFloats2  # [sets, classes]: the normalisers, mixed
-    gains: OutFloats  # of the word in hand
-    word_weights: OutFloats
-    squares: OutFloats  # for each word, the sum of its squared slopes
+
+    # Of the document in hand: its amounts, as a new one would have them, and its words' gains.
+    asked: OutFloats
+    gains: cython.float[::1]
 
     def __init__(self, documents: Any, tally: Any, alphas: Any) -> None:
         self.offsets = documents.bags.offsets
-        self.words = documents.bags.numbers
+        self.numbers = documents.bags.numbers
         self.amounts = documents.bags.amounts
         self.document_totals = documents.totals
         self.labels = documents.labels
         self.weights = documents.weights
         self.left_out = documents.left_out
+        self.cells = np.empty(len(self.numbers), np.uint32)
 
-        self.starts = tally.bags.offsets
+        totals, starts = tally.bags.totals(), tally.bags.offsets[: len(tally.bags)]
+        sizes = np.diff(tally.bags.offsets)
+        fields = np.broadcast_arrays(
+            totals, tally.frequencies, 1, _DAMPING, starts, sizes, tally.sets
+        )
+        self.words = np.rec.fromarrays(fields, **_WORD_TYPES)
         self.classes = tally.bags.numbers
         self.counts = tally.bags.amounts
-        self.totals = tally.bags.totals()
-        self.frequencies = tally.frequencies
-        self.sets = tally.sets
-        self.set_sizes = tally.set_sizes
         self.class_totals = tally.class_totals
+        self.set_totals = tally.class_totals.sum(axis=1)
+        self.set_sizes = tally.set_sizes
+        self.n_documents = tally.n_documents
 
         self.alphas = alphas
-        cells = _leading_bits(_TINY) + np.arange(_cell(np.max(self.totals, initial=0)) + 2)
-        middles = ((cells + 0.5) * 2**_DROPPED_BITS).astype(np.uint32).view(np.float32)
-        self.logarithms = np.log(middles[:, None] + alphas)
-        self.set_totals = tally.class_totals.sum(axis=1)
-        self.n_documents = tally.n_documents
-        self.asked = np.zeros(np.diff(self.offsets).max(initial=0))
+        n_rows = _table_row(totals.max(initial=self.n_documents)) + 2
+        bits = (_leading_bits(_TINY) + np.arange(n_rows) + 0.5) * 2**_DROPPED_BITS
+        middles = bits.astype(np.uint32).view(np.float32).astype(np.float64)
+        self.logarithms = np.log(middles[:, None] + alphas).astype(np.float32)
+        self.log_frequencies = np.log1p(middles.clip(1))
+        self.asked = np.empty(np.diff(self.offsets).max(initial=0))
+        self.gains = np.empty(len(self.counts) + 1, np.float32)
 
     def terms(self, rows: Integers, bounds: Integers, places: Integers) -> Any:
         """Each term's evidence, as [places, sets, event models, classes, alphas]."""
         shape = (np.max(places) + 1, _SETS, _MODELS, self.class_totals.shape[1], _ALPHAS)
         evidence: cython.float[:, :, :, :, ::1] = np.zeros(shape, np.float32)
-        logarithms: cython.float[:, ::1] = np.asarray(self.logarithms, np.float32)
         with cython.nogil:
             for group in range(len(bounds) - 1):
-                self._count(rows, bounds[group], bounds[group + 1], -1)
+                for at in range(bounds[group], bounds[group + 1]):
+                    self._take_out(rows[at])
                 for at in range(bounds[group], bounds[group + 1]):
                     if places[rows[at]] >= 0:
                         self._ask(rows[at])
-                        self._add_terms(rows[at], logarithms, evidence, places[rows[at]])
-                self._count(rows, bounds[group], bounds[group + 1], 1)
+                        self._add_terms(rows[at], evidence, places[rows[at]])
+                for at in range(bounds[group], bounds[group + 1]):
+                    self._count(rows[at], self.left_out[rows[at]])
         return np.asarray(evidence)
 
     def learn(
@@ -128,63 +151,80 @@ class LeftOutWords:
         the mixed evidence without them, as [places, classes].
         """
         n_classes = len(log_prior)
-        self.mixed_logarithms = np.einsum("sma,ca->smc", mixing, self.logarithms).astype("f4", "C")
+        mixed = np.einsum("sma,ra->smr", mixing, self.logarithms)
+        self.mixed_logarithms = np.ascontiguousarray(mixed, np.float32)
         self.per_token = np.zeros((_SETS, n_classes))
-        self.gains = np.zeros(n_classes)
-        self.word_weights = np.ones(len(self.totals))
-        self.squares = np.full(len(self.totals), _DAMPING)
         term_weights: cython.double[:, :, ::1] = mixing
-        evidence: OutFloats2 = np.zeros((np.max(places) + 2, n_classes))  # and a row to discard
+        evidence: OutFloats2 = np.zeros((np.max(places) + 2, n_classes))  # Row 0 is discarded.
         scores: OutFloats = np.zeros(n_classes)
         errors: OutFloats = np.zeros(n_classes)
         with cython.nogil:
             for group in range(len(bounds) - 1):
-                self._count(rows, bounds[group], bounds[group + 1], -1)
+                for at in range(bounds[group], bounds[group + 1]):
+                    self._take_out(rows[at])
                 self._mix_normalisers(term_weights)
                 for at in range(bounds[group], bounds[group + 1]):
                     row = rows[at]
                     self._ask(row)
-                    scores[:] = log_prior
-                    self._score(row, scores, evidence[places[row] + 1])
+                    for label in range(n_classes):
+                        scores[label] = log_prior[label]
+                    self._score(row, address(scores[0]), address(evidence[places[row] + 1, 0]))
                     _fill_errors(scores, self.labels[row], errors)
                     if errors[self.labels[row]] >= _LEAST_ERROR:
                         self._step(row, errors)
-                self._count(rows, bounds[group], bounds[group + 1], 1)
-        return np.asarray(self.word_weights), np.asarray(evidence)[1:]
+                for at in range(bounds[group], bounds[group + 1]):
+                    self._count(rows[at], self.left_out[rows[at]])
+        return np.asarray(self.words)["weight"].copy(), np.asarray(evidence)[1:]
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _count(self, rows: Integers, first: Size, stop: Size, sign: float) -> cython.void:
-        """Take some documents out of the tally, or put them back."""
-        for at in range(first, stop):
-            row = rows[at]
-            label = self.labels[row]
-            weight = sign * self.left_out[row]
-            self.n_documents += weight
-            for own in range(_SETS):
-                self.class_totals[own, label] += weight * self.document_totals[row, own]
-                self.set_totals[own] += weight * self.document_totals[row, own]
-            for entry in range(self.offsets[row], self.offsets[row + 1]):
-                word = self.words[entry]
-                change = weight * self.amounts[entry]
-                self.frequencies[word] += weight
-                self.totals[word] += change
-                self.counts[self._place(word, label)] += change
+    def _take_out(self, row: Size) -> cython.void:
+        """The first loops only fetch memory, which all the later ones then find in the cache."""
+        first: Size = self.offsets[row]
+        stop: Size = self.offsets[row + 1]
+        label = self.labels[row]
+        for entry in range(first, stop):
+            prefetch(address(self.words[self.numbers[entry]]))
+        for entry in range(first, stop):
+            start: Size = self.words[self.numbers[entry]].start
+            prefetch(address(self.classes[start]))
+            prefetch(address(self.counts[start]))
+        for entry in range(first, stop):
+            self.cells[entry] = self._cell(address(self.words[self.numbers[entry]]), label)
+        self._count(row, -self.left_out[row])
 
     @cython.cfunc
     @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
-    def _place(self, word: Size, label: Size) -> Size:
+    def _cell(self, word: cython.pointer[_Word], label: Size) -> Size:
         """Where a word's count is, for a class that met it: by bisection."""
-        place: Size = self.starts[word]
-        size: Size = self.starts[word + 1] - place
+        cell: Size = word.start
+        size: Size = word.n_classes
+        if size == self.class_totals.shape[1]:
+            return cell + label
         while size > 1:
             half = size >> 1
-            place += half * (self.classes[place + half] <= label)
+            cell += half * (self.classes[cell + half] <= label)
             size -= half
-        return place
+        return cell
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _count(self, row: Size, weight: float) -> cython.void:
+        """Add a document to the tally, with a weight of either sign."""
+        self.n_documents += weight
+        for own in range(_SETS):
+            self.class_totals[own, self.labels[row]] += weight * self.document_totals[row, own]
+            self.set_totals[own] += weight * self.document_totals[row, own]
+        for entry in range(self.offsets[row], self.offsets[row + 1]):
+            word = address(self.words[self.numbers[entry]])
+            change = weight * self.amounts[entry]
+            word.frequency += weight
+            word.total += change
+            self.counts[self.cells[entry]] += change
 
     @cython.cfunc
     @cython.nogil
@@ -196,10 +236,11 @@ class LeftOutWords:
         most = log(1 + max(self.n_documents, 1.0)) + 1
         squares: float = 0.0
         for at in range(size):
-            word = self.words[first + at]
-            frequency = max(self.frequencies[word], 1.0)
-            self.asked[at] = (most - log(1 + frequency)) * (self.totals[word] > _ROUNDING)
-            squares += self.asked[at] * self.asked[at]
+            word = address(self.words[self.numbers[first + at]])
+            idf: float = most - self.log_frequencies[_table_row(word.frequency)]
+            idf *= word.total > _ROUNDING
+            self.asked[at] = idf
+            squares += idf * idf
         scale = 1 / sqrt(squares) if squares > 0 else 0.0
         for at in range(size):
             self.asked[at] *= scale
@@ -218,28 +259,23 @@ class LeftOutWords:
     @cython.nogil
     @cython.exceptval(check=False)
     def _add_terms(
-        self,
-        row: Size,
-        logarithms: cython.float[:, ::1],
-        evidence: cython.float[:, :, :, :, ::1],
-        place: Size,
+        self, row: Size, evidence: cython.float[:, :, :, :, ::1], place: Size
     ) -> cython.void:
         first = self.offsets[row]
-        table = cython.address(logarithms[0, 0])
+        table = address(self.logarithms[0, 0])
         set_amounts = cython.declare(cython.double[2], [0, 0])
         for at in range(self.offsets[row + 1] - first):
-            word = self.words[first + at]
-            own: Size = self.sets[word]
+            word: _Word = self.words[self.numbers[first + at]]
             amount = cython.cast(cython.float, self.asked[at])
-            set_amounts[own] += amount
-            multinomial = cython.address(evidence[place, own, _MULTINOMIAL, 0, 0])
-            complement = cython.address(evidence[place, own, _COMPLEMENT, 0, 0])
-            total = self.totals[word]
-            in_all = table + _ALPHAS * _cell(total)
-            for entry in range(self.starts[word], self.starts[word + 1]):
-                target: Size = _ALPHAS * self.classes[entry]
-                inside = table + _ALPHAS * _cell(self.counts[entry])
-                outside = table + _ALPHAS * _cell(total - self.counts[entry])
+            set_amounts[word.set] += amount
+            multinomial = address(evidence[place, word.set, _MULTINOMIAL, 0, 0])
+            complement = address(evidence[place, word.set, _COMPLEMENT, 0, 0])
+            classes, counts = address(self.classes[word.start]), address(self.counts[word.start])
+            in_all = table + _ALPHAS * _table_row(word.total)
+            for met in range(word.n_classes):
+                target: Size = _ALPHAS * classes[met]
+                inside = table + _ALPHAS * _table_row(counts[met])
+                outside = table + _ALPHAS * _table_row(word.total - counts[met])
                 _add_difference(multinomial + target, amount, inside, table)
                 _add_difference(complement + target, amount, in_all, outside)
         for own in range(_SETS):
@@ -265,42 +301,36 @@ class LeftOutWords:
                         self.per_token[own, label] += weight * normaliser
 
     @cython.cfunc
-    @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
-    def _fill_gains(self, word: Size) -> Size:
-        """A word's mixed gain for each class that met it. Returns how many there are."""
-        multinomial = cython.address(self.mixed_logarithms[self.sets[word], _MULTINOMIAL, 0])
-        complement = cython.address(self.mixed_logarithms[self.sets[word], _COMPLEMENT, 0])
-        total = self.totals[word]
-        shared = multinomial[0] - complement[_cell(total)]
-        start = self.starts[word]
-        size = self.starts[word + 1] - start
-        for at in range(size):
-            count = self.counts[start + at]
-            self.gains[at] = multinomial[_cell(count)] - complement[_cell(total - count)] - shared
-        return size
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _score(self, row: Size, scores: OutFloats, unweighted: OutFloats) -> cython.void:
-        """Add each class's evidence: with the words' weights, and without."""
+    def _score(
+        self, row: Size, scores: cython.p_double, unweighted: cython.p_double
+    ) -> cython.void:
+        """Add each class's evidence, with the words' weights and without, and keep the gains."""
         first = self.offsets[row]
         set_amounts = cython.declare(cython.double[2], [0, 0])
         set_weighted = cython.declare(cython.double[2], [0, 0])
+        gains = address(self.gains[0])
         for at in range(self.offsets[row + 1] - first):
-            word = self.words[first + at]
+            word: _Word = self.words[self.numbers[first + at]]
             amount = self.asked[at]
-            weighted = amount * self.word_weights[word]
-            set_amounts[self.sets[word]] += amount
-            set_weighted[self.sets[word]] += weighted
-            classes = cython.address(self.classes[self.starts[word]])
-            for met in range(self._fill_gains(word)):
-                scores[classes[met]] += weighted * self.gains[met]
-                unweighted[classes[met]] += amount * self.gains[met]
+            weighted = amount * word.weight
+            set_amounts[word.set] += amount
+            set_weighted[word.set] += weighted
+            multinomial = address(self.mixed_logarithms[word.set, _MULTINOMIAL, 0])
+            complement = address(self.mixed_logarithms[word.set, _COMPLEMENT, 0])
+            classes, counts = address(self.classes[word.start]), address(self.counts[word.start])
+            shared = multinomial[0] - complement[_table_row(word.total)]
+            for met in range(word.n_classes):
+                inside = multinomial[_table_row(counts[met])]
+                outside = complement[_table_row(word.total - counts[met])]
+                gain = inside - outside - shared
+                gains[met] = gain
+                scores[classes[met]] += weighted * gain
+                unweighted[classes[met]] += amount * gain
+            gains += word.n_classes
         for own in range(_SETS):
-            for label in range(len(scores)):
+            for label in range(self.per_token.shape[1]):
                 scores[label] += set_weighted[own] * self.per_token[own, label]
                 unweighted[label] += set_amounts[own] * self.per_token[own, label]
 
@@ -309,22 +339,25 @@ class LeftOutWords:
     @cython.exceptval(check=False)
     def _step(self, row: Size, errors: OutFloats) -> cython.void:
         """Move the weight of each of a document's words up the slope of its log-likelihood."""
-        weight = self.weights[row]
         set_slopes = cython.declare(cython.double[2], [0, 0])
         for own in range(_SETS):
             for label in range(len(errors)):
                 set_slopes[own] += errors[label] * self.per_token[own, label]
         first = self.offsets[row]
+        weight = self.weights[row]
+        # Light documents add up to a whole one. A heavy one steps no further than the rate.
+        weight_of_square = weight * max(weight, 1.0)
+        gains = address(self.gains[0])
         for at in range(self.offsets[row + 1] - first):
-            word = self.words[first + at]
-            slope: float = set_slopes[self.sets[word]]
-            classes = cython.address(self.classes[self.starts[word]])
-            for met in range(self._fill_gains(word)):
-                slope += errors[classes[met]] * self.gains[met]
+            word = address(self.words[self.numbers[first + at]])
+            classes = address(self.classes[word.start])
+            slope: float = set_slopes[word.set]
+            for met in range(word.n_classes):
+                slope += errors[classes[met]] * gains[met]
+            gains += word.n_classes
             slope *= self.asked[at]
-            self.squares[word] += weight * max(weight, 1.0) * slope * slope
-            step = _RATE * weight * slope / sqrt(self.squares[word])
-            self.word_weights[word] = max(0.0, self.word_weights[word] + step)
+            word.squares += weight_of_square * slope * slope
+            word.weight = max(0.0, word.weight + _RATE * weight * slope / sqrt(word.squares))
 
 
 @cython.cfunc
@@ -333,7 +366,7 @@ class LeftOutWords:
 @cython.exceptval(check=False)
 def _leading_bits(number: cython.float) -> Size:
     bits: uint32_t = 0
-    memcpy(cython.address(bits), cython.address(number), cython.sizeof(bits))
+    memcpy(address(bits), address(number), cython.sizeof(bits))
     return bits >> _DROPPED_BITS
 
 
@@ -341,8 +374,8 @@ def _leading_bits(number: cython.float) -> Size:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _cell(count: float) -> Size:
-    """The row of the table of logarithms. Rounding may have left an emptied count negative."""
+def _table_row(count: float) -> Size:
+    """In the tables of logarithms. Rounding may have left an emptied count negative."""
     return _leading_bits(abs(count) + _TINY) - _leading_bits(_TINY)
 
 
@@ -351,7 +384,10 @@ def _cell(count: float) -> Size:
 @cython.nogil
 @cython.exceptval(check=False)
 def _add_difference(
-    target: cython.p_float, factor: cython.float, plus: cython.p_float, minus: cython.p_float
+    target: cython.p_float,
+    factor: cython.float,
+    plus: cython.pointer[cython.const[cython.float]],
+    minus: cython.pointer[cython.const[cython.float]],
 ) -> cython.void:
     """For each alpha. All is read before any is written, so that it compiles to one vector."""
     sums = cython.declare(cython.float[4])

@@ -28,6 +28,7 @@ _MARK = cython.declare(cython.const[cython.int], 3)
 OTHER, LETTER, SINGLE, MARK = _OTHER, _LETTER, _SINGLE, _MARK
 
 _PREFIX_LENGTH = cython.declare(cython.const[Size], 4)
+PREFIX_LENGTH = _PREFIX_LENGTH
 
 _Character = cython.struct(code=cython.int, size=cython.int)
 

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
 from tallybayes._types import Array, Floats, Name, Value
 from tallybayes.columns import Table
+from tallybayes.kernels.tokens import PREFIX_LENGTH
 from tallybayes.scorecard.distributions import TellingWords
 from tallybayes.scorecard.importance import mean_deviation
 from tallybayes.scorecard.term import Contributions, Description, Term, ruled_out
+from tallybayes.text.alphabet import ELLIPSIS
 from tallybayes.text.bags import ONES, Bags
 from tallybayes.text.reading import present_of
 from tallybayes.text.scorer import WordScorer
@@ -136,10 +139,14 @@ class Words(Term):
     def _best(self, numbers: Array, ratios: Floats, support: Floats) -> dict[str, float]:
         # In single precision, so that rounding does not reorder ties.
         merit = (ratios * support * (ratios > _LEAST_LOG_RATIO)).astype(np.float32)
-        least = np.sort(merit)[-_TELLING_WORDS:].min(initial=np.inf)
+        least = np.sort(merit)[-2 * _TELLING_WORDS :].min(initial=np.inf)
         best = np.flatnonzero((merit >= least) & (merit > 0))
         ranked = zip(-merit[best], self._spelt(numbers[best]), ratios[best].tolist(), strict=True)
-        return {word: ratio for _, word, ratio in sorted(ranked)[:_TELLING_WORDS]}
+        telling = {word: ratio for _, word, ratio in sorted(ranked)}
+        if self.tokenizer.version > 1:  # A word's prefix would say the same again.
+            for word in [word for word in telling if not word.endswith(ELLIPSIS)]:
+                telling.pop(word[:PREFIX_LENGTH] + ELLIPSIS, None)
+        return dict(islice(telling.items(), _TELLING_WORDS))
 
     def _spelt(self, numbers: Array) -> list[str]:
         return self.vocabulary.spans.take(numbers).strings()

@@ -10,7 +10,7 @@ from typing import Any
 import cython
 import numpy as np
 from cython import address
-from cython.cimports.libc.math import exp, log, sqrt
+from cython.cimports.libc.math import exp, log, logf, sqrt
 from cython.cimports.libc.stdint import uint16_t, uint32_t
 from cython.cimports.libc.string import memcpy
 from cython.cimports.tallybayes.kernels.arrays import (
@@ -52,7 +52,7 @@ _Word = cython.struct(
     n_classes=uint16_t,
     set=uint16_t,
 )
-_WORD_TYPES = {
+_WORD_TYPES: Any = {
     "names": ["total", "frequency", "weight", "squares", "start", "n_classes", "set"],
     "formats": ["f8", "f8", "f4", "f4", "u4", "u2", "u2"],
 }
@@ -76,7 +76,7 @@ class LeftOutWords:
     left_out: Floats
     cells: OutUint32s  # for each entry of a document that is out, its place in `counts`
 
-    words: _Word[::1]
+    words = cython.declare(_Word[::1])
     classes: Uint32s
     counts: OutFloats
     class_totals: OutFloats2
@@ -118,7 +118,7 @@ class LeftOutWords:
         self.n_documents = tally.n_documents
 
         self.alphas = alphas
-        n_rows = _table_row(totals.max(initial=self.n_documents)) + 2
+        n_rows = _table_row(2 * totals.max(initial=self.n_documents)) + 1
         bits = (_leading_bits(_TINY) + np.arange(n_rows) + 0.5) * 2**_DROPPED_BITS
         middles = bits.astype(np.uint32).view(np.float32).astype(np.float64)
         self.logarithms = np.log(middles[:, None] + alphas).astype(np.float32)
@@ -252,8 +252,8 @@ class LeftOutWords:
         """The part of a term that is the same for each word of a set."""
         smoothing = self.alphas[alpha] * self.set_sizes[own]
         if model == _MULTINOMIAL:
-            return -log(abs(self.class_totals[own, label]) + smoothing)
-        return log(abs(self.set_totals[own] - self.class_totals[own, label]) + smoothing)
+            return -logf(abs(self.class_totals[own, label]) + smoothing)
+        return logf(abs(self.set_totals[own] - self.class_totals[own, label]) + smoothing)
 
     @cython.cfunc
     @cython.nogil
@@ -265,7 +265,7 @@ class LeftOutWords:
         table = address(self.logarithms[0, 0])
         set_amounts = cython.declare(cython.double[2], [0, 0])
         for at in range(self.offsets[row + 1] - first):
-            word: _Word = self.words[self.numbers[first + at]]
+            word = self.words[self.numbers[first + at]]
             amount = cython.cast(cython.float, self.asked[at])
             set_amounts[word.set] += amount
             multinomial = address(evidence[place, word.set, _MULTINOMIAL, 0, 0])
@@ -312,7 +312,7 @@ class LeftOutWords:
         set_weighted = cython.declare(cython.double[2], [0, 0])
         gains = address(self.gains[0])
         for at in range(self.offsets[row + 1] - first):
-            word: _Word = self.words[self.numbers[first + at]]
+            word = self.words[self.numbers[first + at]]
             amount = self.asked[at]
             weighted = amount * word.weight
             set_amounts[word.set] += amount

@@ -56,6 +56,10 @@ class TextTerms(GroupTerms):
     n_terms = 1
     _fitted: WeightedText | None = None
 
+    @property
+    def most_rows(self) -> int:
+        return 3 * _mixing_rows(self.holdout)
+
     def left_out_evidence(self, rows: Integers) -> Floats:
         family, sample = self._with_idf()
         tally = self._tally(family, sample.reading).commonest(family.max_words)
@@ -122,11 +126,15 @@ def _copies_in_groups(reading: Reading, holdout: Holdout) -> float:
     return float(by_group.amounts.mean())
 
 
+def _mixing_rows(holdout: Holdout) -> int:
+    return max(_MIXING_CELLS // len(holdout.labels.classes), _LEAST_MIXING_ROWS)
+
+
 def _fit_mixture(left_out: LeftOutText, holdout: Holdout) -> tuple[Floats, Floats]:
     """The weights, as [sets, event models, alphas], and each class's log prior with its bias."""
     class_weight = holdout.labels.class_weight()
     n_classes = len(class_weight)
-    rows = holdout.at_most(max(_MIXING_CELLS // n_classes, _LEAST_MIXING_ROWS))
+    rows = holdout.at_most(_mixing_rows(holdout))
     terms = left_out.terms(rows)
     n_models = 1 if n_classes == 2 else 2  # With two classes, the event models coincide.
     distinct = terms[:, :n_models].reshape(-1, len(rows), n_classes)

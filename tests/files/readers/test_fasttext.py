@@ -19,6 +19,7 @@ def lines(form="__label__{1} {0}\n"):
     [
         "__label__{1} {0}\n",
         "__label__{1}\t{0}\r\n",
+        "__label__{1}\xa0{0}\n",
         "{0} __label__{1}\n\n",
         "__label__{1} {0} __label__{1}\n",
     ],

@@ -151,6 +151,13 @@ def test_faulty_line_is_named(shell, small_blocks, line, cause):
     assert cause in message
 
 
+@pytest.mark.parametrize(("name", "rest"), [("t.tsv", ""), ("t.data", "\tu")])
+def test_times_of_day_are_no_pairs(shell, name, rest):
+    write(name, f"a\t12:30{rest}\nb\t14:15{rest}\n")
+    model = shell.train(name, "--no-header", "--target", "0", "--family", "1=categorical")
+    assert set(model["columns"]["1"]["probability"]) == {"12:30", "14:15"}
+
+
 def test_libsvm_and_tables_do_not_mix(shell):
     shell.train("x,label\n1,a\n")
     assert "trained on named columns" in shell.error("predict", "model.tb", dump("t"))

@@ -88,6 +88,12 @@ def test_documents_in_folders_named_like_partitions_stay_documents(shell):
     assert shell.train("mail")["weight"] == {"x=ham": 1, "x=spam": 1}
 
 
+def test_documents_named_like_parts_stay_documents(shell):
+    tb.NaiveBayes().fit(["free prize", "team lunch"], ["spam", "ham"]).save("model.tb")
+    write("book/part-1.md", "a free\nprize")
+    assert shell.ok("predict", "model.tb", "book").column("file") == ["book/part-1.md"]
+
+
 def test_delta_table_is_refused(shell):
     FRAME.to_parquet("out", partition_cols=["label"])
     write("out/_delta_log/0.json", "{}")

@@ -10,7 +10,7 @@ from tallybayes.files.readers.base import Block, Reader
 from tallybayes.files.readers.streams import ByteStream
 
 _PREFIX = "__label__"
-_LABEL_WORD = rf"(?:^|[ \t]){_PREFIX}[^ \t]+"
+_LABEL_WORD = rf"(?:^|\s){_PREFIX}\S+"
 
 
 def is_fasttext(start: bytes) -> bool:

@@ -14,19 +14,27 @@ from tallybayes.files.readers.streams import ByteStream
 FEATURES = "features"
 
 _SUFFIXES = (".libsvm", ".svm", ".svmlight")
-_ROW = re.compile(rb"([^\s:]+\s+)?(qid:\d+\s+)?\d+:[-+.\d][^\s,;]*(\s|$)")
+_PAIR = re.compile(rb"(qid|\d+):[-+.\deE]+")
 _LABEL_ALONE = re.compile(rb"[-+.\d]+")
 _FIRST_WORD = r"^[^\s:]+(?:\s|$)"
 
 
 def is_libsvm(name: str, start: bytes) -> bool:
-    """Whether most of a text's first lines open with a label and a pair."""
+    """Whether the first line of a text lists pairs, as do most of those that follow."""
     lines = (line.partition(b"#")[0].strip() for line in start.split(b"\n", 50)[:50])
     telling = [line for line in lines if line and not _LABEL_ALONE.fullmatch(line)]
-    if not telling:
-        return name.lower().endswith(_SUFFIXES)
-    fits = [_ROW.match(line) is not None for line in telling]
+    fits = list(map(_lists_pairs, telling))
+    if name.lower().endswith(_SUFFIXES):
+        return any(fits) or not telling
+    if name.lower().endswith((".csv", ".tsv")) or not telling:  # 12:30 may be a time.
+        return False
     return fits[0] and 2 * sum(fits) >= len(fits)
+
+
+def _lists_pairs(line: bytes) -> bool:
+    words = line.split(maxsplit=10)[:10]
+    pairs = words if b":" in words[0] else words[1:]
+    return bool(pairs) and all(map(_PAIR.fullmatch, pairs))
 
 
 class LibsvmReader(Reader):

@@ -14,7 +14,7 @@ from tallybayes.files.readers.streams import ByteStream, printable_path
 from tallybayes.schema.names import match_names
 
 _KEY_AND_VALUE = re.compile(r"([^=]+)=(.*)", re.DOTALL)
-_PART_NAME = re.compile(r"part[-._](\w-)?\d.*(?<!\.txt)|\d+\.part|\d{6}_\d+")
+_PART_NAME = re.compile(r"part-(\w-)?\d{5}.*|\d+\.part|\d{6}_\d+")
 _NULL = "__HIVE_DEFAULT_PARTITION__"
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
@@ -45,7 +45,8 @@ def _is_part(path: Path) -> bool:
     if _PART_NAME.fullmatch(path.name) or path.suffix == ".parquet":
         return True
     is_table = has_table_suffix(path.name) or ".json" in path.suffixes
-    return is_table and _KEY_AND_VALUE.fullmatch(path.parent.name) is not None
+    is_in_partition = _KEY_AND_VALUE.fullmatch(path.parent.name) is not None
+    return is_table and (is_in_partition or path.name.startswith(("part-", "part.")))
 
 
 def _below(folder: Path, depth: int = 0) -> Iterator[Path]:

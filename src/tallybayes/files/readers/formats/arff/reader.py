@@ -147,7 +147,9 @@ class ArffReader(Reader):
     def _cells(self, rows: _Rows, columns: Sequence[str]) -> pl.DataFrame:
         attributes = [*self._attributes, Attribute(WEIGHT, "number")]
         texts = pl.concat([_texts(rows.words), _omitted(attributes)])
-        numbers = texts.cast(pl.Float64, strict=False)
+        parsed = texts.cast(pl.Float64, strict=False)
+        # Among thousands of columns, NumPy's lower cost for each call counts.
+        numbers = parsed.to_numpy()
         # [attributes, rows]: where among the texts each cell is found.
         omitted = np.arange(len(rows.words), len(texts), dtype=np.uint32)
         places = np.repeat(omitted[:, None], len(rows.lengths), axis=1)
@@ -155,12 +157,12 @@ class ArffReader(Reader):
         places[rows.positions, row_of_word] = np.arange(len(rows.words))
 
         positions = {name: at for at, name in enumerate(self.columns)}
-        is_no_number = (numbers.is_null() & texts.is_not_null()).to_numpy()
+        is_no_number = (parsed.is_null() & texts.is_not_null()).to_numpy()
         cells = {}
         for name in columns:
             attribute, chosen = attributes[positions[name]], places[positions[name]]
             if attribute.holds == "number" and not is_no_number[chosen].any():
-                cells[name] = numbers.gather(chosen)
+                cells[name] = pl.Series(name, numbers[chosen])
             else:
                 cells[name] = self._typed(texts.gather(chosen), attribute, rows.line_numbers)
         return pl.DataFrame(cells)

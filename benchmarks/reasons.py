@@ -2,7 +2,7 @@
 
     python benchmarks/reasons.py FOLDER
 
-FOLDER holds adult.csv.gz, with the columns `split` and `target`.
+FOLDER holds adult.csv.gz, with the columns `fold` and `target`.
 """
 
 import subprocess
@@ -32,7 +32,7 @@ def compare(model, table, folder):
 
 
 if __name__ == "__main__":
-    adult = pl.read_csv(Path(sys.argv[1], "adult.csv.gz")).drop("split")
+    adult = pl.read_csv(Path(sys.argv[1], "adult.csv.gz")).drop("fold")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         data, model = folder / "adult.csv", folder / "adult.tb"

@@ -86,7 +86,7 @@ def _tally_folds(learner: Learner, folds: Folds) -> _ByFold:
     def tally(folded: FoldedBatch) -> _ByFold:
         nonlocal plan
         plan = plan.decided(plan.matched(folded.batch.table))
-        labels = folded.batch.labels()
+        labels = folded.labels
         is_coupled = any(group.family.couples_classes for group in plan.groups)
         if is_coupled or folds.count * len(labels.classes) > _MOST_CELLS:
             return _apart(plan, folded, learner.n_jobs)

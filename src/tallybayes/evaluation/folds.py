@@ -2,27 +2,32 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
-from typing import NamedTuple, Self
+from functools import cached_property, partial
+from typing import Self
 
 import numpy as np
 
 from tallybayes._errors import TallybayesError
 from tallybayes._types import Integers
 from tallybayes._warn import warn
-from tallybayes.columns import Batch
+from tallybayes.columns import Batch, Labels
 from tallybayes.engine import Stream
 from tallybayes.engine.folds import NEVER_HELD_OUT, Assignment, holdout, k_folds
 from tallybayes.engine.folds.periods import Periods
 from tallybayes.kernels.codes import rows_by_group
 
 
-class FoldedBatch(NamedTuple):
+@dataclass(frozen=True)
+class FoldedBatch:
     """A batch, the fold of each of its rows, and how many rows came before it."""
 
     batch: Batch
     folds: Integers
     start: int
+
+    @cached_property
+    def labels(self) -> Labels:
+        return self.batch.labels()
 
 
 @dataclass(frozen=True)

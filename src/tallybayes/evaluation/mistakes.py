@@ -25,20 +25,23 @@ class Mistake(NamedTuple):
     reasons: str  # for the prediction, against the label
 
 
-def confident_mistakes(scored: Scored, truth: Integers) -> tuple[Integers, Floats]:
-    """Which of the rows are wrong, and a number for each that rises with the confidence.
+def offer_mistakes(kept: TopRows, scored: Scored, truth: Integers) -> None:
+    """Offer the wrong rows, with a priority that rises with the confidence.
 
     `truth` goes by the model's classes, and lies past them or below 0 for any other.
     """
-    wrong = np.flatnonzero((truth != scored.decided) & (scored.labels.weights > 0))
-    confidence = scored.probabilities[wrong, scored.decided[wrong]]
+    n_known = scored.probabilities.shape[1]
+    of_decided = scored.probabilities.take(np.arange(len(truth)) * n_known + scored.decided)
+    is_wrong = (truth != scored.decided) & (scored.labels.weights > 0)
+    wrong = np.flatnonzero(is_wrong & (of_decided >= min(kept.least, 1)))
+    confidence = of_decided[wrong]
     # A probability rounds to 1 long before that of the true class rounds to 0.
     sure = np.flatnonzero(confidence >= 1)
-    labels, n_known = truth[wrong[sure]], scored.probabilities.shape[1]
+    labels = truth[wrong[sure]]
     is_known = (labels >= 0) & (labels < n_known)
     of_truth = scored.probabilities[wrong[sure], labels % n_known] * is_known
     confidence[sure] -= np.log(np.maximum(of_truth, 1e-300))
-    return wrong, confidence
+    kept.offer(scored, wrong, confidence)
 
 
 class Mistakes:
@@ -50,7 +53,7 @@ class Mistakes:
         self._explained: list[tuple[float, Mistake]] = []
 
     def add(self, scored: Scored, truth: Integers) -> None:
-        self._waiting.offer(scored, *confident_mistakes(scored, truth))
+        offer_mistakes(self._waiting, scored, truth)
         if len(self._waiting.models) > _MOST_MODELS:
             self._explain()
 

@@ -47,6 +47,7 @@ def held_out(fitted: Fitted, folds: Folds, n_jobs: int | None) -> Iterator[Score
         for folded in folds:
             table = whole.plan.matched(folded.batch.table)
             row_bytes = whole.plan.row_bytes(table) + 8 * len(whole.classes)
+            _ = folded.labels  # likewise made before the threads start
             job = partial(_score, whole, models, folded, folds.learnt if is_trained else None)
             yield from in_threads(job, blocks(table.n_rows, row_bytes, _BLOCK_BYTES), n_jobs)
         is_trained = False
@@ -66,7 +67,7 @@ def _score(
     rows: slice,
 ) -> Scored:
     block, folds = folded.batch.rows(rows), folded.folds[rows]
-    table, labels = block.table, block.labels()
+    table, labels = block.table, _of_rows(folded.labels, rows)
     training = np.zeros(2)
     if learnt:
         own = learnt(folds)

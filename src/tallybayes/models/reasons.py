@@ -8,7 +8,7 @@ import numpy as np
 from tallybayes._layout import spelt
 from tallybayes._types import Array, Floats, Integers, Name, Value
 from tallybayes.columns import Table
-from tallybayes.engine import blocks
+from tallybayes.engine import blocks, in_threads
 from tallybayes.models.model import Model
 from tallybayes.scorecard.term import Contributions
 
@@ -25,7 +25,12 @@ class _Candidates(NamedTuple):
 
 
 def strongest_reasons(
-    model: Model, table: Table, first: Integers, second: Integers, count: int
+    model: Model,
+    table: Table,
+    first: Integers,
+    second: Integers,
+    count: int,
+    n_jobs: int | None = 1,
 ) -> Array:
     """[ranks, rows]: the columns and words that speak most for one class against another.
 
@@ -35,8 +40,11 @@ def strongest_reasons(
     table = model.read(table)
     reasons = np.full((count, table.n_rows), None)
     row_bytes = (8 + model.plan.row_bytes(table)) * (2 + len(model.classes))
-    for rows in blocks(table.n_rows, row_bytes, _BLOCK_BYTES):
+
+    def fill(rows: slice) -> None:
         _fill(reasons[:, rows], model, table.rows(rows), first[rows], second[rows])
+
+    list(in_threads(fill, blocks(table.n_rows, row_bytes, _BLOCK_BYTES), n_jobs))
     return reasons
 
 

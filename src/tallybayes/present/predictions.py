@@ -49,14 +49,13 @@ class Predictions:
     def _columns(self, table: Table) -> list[pl.Series]:
         labels = pl.Series([str(label) for label in self.model.classes])
         rows = np.arange(table.n_rows)
+        probabilities = self.model.probabilities(table, self.n_jobs)
         if self.top or self.n_reasons:
-            # Logs still tell classes apart whose probabilities have rounded to 0.
-            logs = self.model.log_probabilities(table, self.n_jobs)
+            logs = self._logs(table, probabilities)
         if self.top is None:
-            probabilities = self.model.probabilities(table, self.n_jobs)
             columns = pl.from_numpy(probabilities, orient="row").get_columns()
         else:
-            probabilities, columns = np.exp(logs), []
+            columns = []
             for classes in _likeliest(logs, self.top):
                 columns += [labels.gather(classes), pl.Series(probabilities[rows, classes])]
         decided = self.model.decide(probabilities)
@@ -66,9 +65,20 @@ class Predictions:
             predictions = predictions.set(pl.Series(is_unsure), None)
         if self.n_reasons:
             rivals = runners_up(self.model, decided, logs)
-            reasons = strongest_reasons(self.model, table, decided, rivals, self.n_reasons)
+            reasons = strongest_reasons(
+                self.model, table, decided, rivals, self.n_reasons, self.n_jobs
+            )
             columns += [pl.Series(own.tolist(), dtype=pl.String) for own in reasons]
         return [predictions, *columns]
+
+    def _logs(self, table: Table, probabilities: Floats) -> Floats:
+        """They still tell classes apart whose probabilities have rounded to 0."""
+        with np.errstate(divide="ignore"):
+            logs = np.log(probabilities)
+        rounded = np.unique(np.flatnonzero(probabilities == 0) // logs.shape[1])
+        if len(rounded):
+            logs[rounded] = self.model.log_probabilities(table.rows(rounded), self.n_jobs)
+        return logs
 
 
 def _likeliest(logs: Floats, count: int) -> Integers:

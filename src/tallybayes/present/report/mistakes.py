@@ -7,7 +7,7 @@ from markupsafe import Markup
 from tallybayes._types import Value
 from tallybayes.columns import Batch, Index
 from tallybayes.evaluation import Scored
-from tallybayes.evaluation.mistakes import confident_mistakes
+from tallybayes.evaluation.mistakes import offer_mistakes
 from tallybayes.evaluation.top_rows import TopRows
 from tallybayes.models import Model
 from tallybayes.present.explanations.rows import each_explanation
@@ -34,7 +34,7 @@ class WorstMistakes:
 
     def add(self, scored: Scored) -> None:
         truth = self._classes.find(scored.labels.classes)[scored.labels.codes]
-        self._rows.offer(scored, *confident_mistakes(scored, truth))
+        offer_mistakes(self._rows, scored, truth)
 
     def cards(self) -> list[MistakeCard]:
         found = [

@@ -19,7 +19,7 @@ from PIL import Image
 from tallybayes.cli import main
 
 ROOT = Path(__file__).resolve().parents[1]
-PENGUINS = "penguins.csv --target species --family year=ignore"
+PENGUINS = "penguins.csv --target species --model auto --family year=ignore"
 
 
 def tallybayes(command):
@@ -49,4 +49,4 @@ with tempfile.TemporaryDirectory() as folder, chdir(folder):
     for path in Path().glob("*.png"):
         small = Image.open(path).convert("RGB").quantize(128, dither=Image.Dither.NONE)
         small.save(ROOT / "docs/images" / path.name, optimize=True)
-    tallybayes("explain penguins.tb penguins.csv --row 1")
+    tallybayes("explain penguins.tb penguins.csv --row 1 --by column")

@@ -10,6 +10,7 @@ FOR, AGAINST = "#2a6fb0", "#d9772b"
 
 _TOTAL = "(log-odds)"
 _BAR_SIGNS = 20
+_WIDEST_CLASS = 60
 
 
 def as_text(verdict: Verdict, title: str = "", most: int = TERMS_SHOWN) -> str:
@@ -33,12 +34,12 @@ def as_html(verdict: Verdict, title: str = "", most: int = TERMS_SHOWN) -> str:
 
 def headline(verdict: Verdict, title: str = "") -> str:
     """Such as 'Row 3: spam (99.2%), against ham (0.8%)'."""
-    text = f"{spelt(verdict.decision)} ({sureness(verdict)})"
+    text = f"{spelt(verdict.decision, _WIDEST_CLASS)} ({sureness(verdict)})"
     if verdict.runner_up is None:
         text += ", the only class"
     else:
         rival = max(verdict.runner_up_probability, 1e-9 * isfinite(verdict.log_odds))
-        text += f", against {spelt(verdict.runner_up)} ({percent(rival)})"
+        text += f", against {spelt(verdict.runner_up, _WIDEST_CLASS)} ({percent(rival)})"
     if verdict.risks and verdict.runner_up is not None:
         text += ", by least risk: {:.3g} against {:.3g}".format(*verdict.risks)
     return f"{escaped(title)}: {text}" if title else text

@@ -9,7 +9,7 @@ from tallybayes.evaluation.tables import amount
 from tallybayes.present.plots import style
 from tallybayes.present.plots.style import FONT_SIZE, INK, RULE, SHADES, colour, label
 
-_NUMBERED_CLASSES, _NAMED_CLASSES, _DRAWN_CLASSES = 12, 20, 200
+_NUMBERED_CLASSES, NAMED_CLASSES, _DRAWN_CLASSES = 12, 20, 200
 _NAMED_CURVES, _DRAWN_CURVES = 6, 100
 
 
@@ -31,7 +31,7 @@ def plot_confusion(result: Evaluation, ax: Axes | None = None) -> Axes:
     ax.spines[:].set_visible(False)
     # The root lifts rare mistakes out of the white.
     ax.imshow(np.sqrt(shares), cmap=SHADES, vmin=0, vmax=1, aspect="auto", interpolation="nearest")
-    ticks = range(0, len(shown), -(-len(shown) // _NAMED_CLASSES))
+    ticks = range(0, len(shown), -(-len(shown) // NAMED_CLASSES))
     names = style.labels(result.classes[shown[ticks]], 16)
     points = FONT_SIZE - 2 * (len(ticks) > _NUMBERED_CLASSES)
     style.name_rows(ax, ticks, names, fontsize=points)

@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import PurePath
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from tallybayes._layout import escaped, percent
 from tallybayes.evaluation import Fitted, Folds, evaluate, tables
@@ -81,6 +82,11 @@ def _environment() -> Environment:
     )
     environment.filters.update(percent=percent, escaped=escaped, label=partial(label, width=60))
     environment.filters.update(fixed=tables.fixed, amount=tables.amount)
-    environment.filters.update(file_name=lambda path: PurePath(path).name)
+    environment.filters.update(breakable=_breakable, file_name=lambda path: PurePath(path).name)
     environment.globals.update(colours=COLOURS)
     return environment
+
+
+def _breakable(name: str) -> Markup:
+    """A long name may wrap after an underscore, rather than inside a word."""
+    return Markup("_<wbr>").join(name.split("_"))

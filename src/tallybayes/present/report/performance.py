@@ -59,6 +59,7 @@ def by_class(result: Evaluation) -> dict[str, Any]:
         rows = [rows[at] for at in np.argsort(list(result.recall.values()), kind="stable")]
     return {
         "has_many": has_many,
+        "has_too_many_to_name": len(result.classes) > errors.NAMED_CLASSES,
         "table": [headings, *rows],
         "confusions": tables.confusions(result) if has_many and result.error else None,
         "confusion": picture_of(partial(errors.plot_confusion, result), 3.2 + has_many, has_many),

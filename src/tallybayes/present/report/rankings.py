@@ -43,6 +43,7 @@ def rankings(model: Model, sample: Batch, importances: dict[Name, float]) -> dic
     return {
         "of_words": of_words,
         "strongest": _ranks(by_term, "{:.3f}") if of_words else _ranks(importances, "{:.1%}"),
+        "has_stems": of_words and any(str(word).endswith("…") for word in by_term),
         "interactions": _ranks(interactions, "{:.3f}", _MOST_INTERACTIONS),
         "pairs": pairs,
         "searched": dependence.MOST_SEARCHED,

@@ -13,7 +13,7 @@ from pathlib import Path
 import polars as pl
 from measure import duration, machine, print_header, print_row, race
 
-COPIES = (1, 20)
+COPIES = (1, 10)
 
 
 def tallybayes(*arguments):

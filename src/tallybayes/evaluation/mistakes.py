@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tallybayes._types import Floats, Integers, Value
+from tallybayes._types import Integers, Value
 from tallybayes.columns import Index, Table
 from tallybayes.evaluation.scored import Scored
 from tallybayes.evaluation.top_rows import HeldOutRows, TopRows

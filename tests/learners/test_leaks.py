@@ -208,6 +208,14 @@ def test_other_whole_weights_on_varied_rows_warn_of_the_remedy(weights):
         tb.AutoBayes().fit(table, labels, np.resize(weights, 600))
 
 
+def test_weights_too_large_to_be_counts_only_compare_the_rows():
+    table, labels = rare_class(600, seed=0)
+    with no_warning():
+        model = tb.AutoBayes().fit(table, labels, np.full(600, 1e100))
+    expected = tb.AutoBayes().fit(table, labels).predict_proba(table)
+    assert_allclose(model.predict_proba(table), expected, atol=1e-3)
+
+
 def test_counts_of_a_contingency_table_are_copies_and_do_not_warn():
     cells = [[colour, size] for colour in ("red", "green") for size in ("small", "large")] * 2
     with no_warning():

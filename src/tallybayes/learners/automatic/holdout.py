@@ -12,6 +12,7 @@ from tallybayes.columns import Batch, Labels
 from tallybayes.engine.folds import assign_folds
 
 N_FOLDS = 5
+_MOST_COPIES = 2**53  # Beyond this every float is whole, and one copy less is the same number.
 _LEAST_CLASS_ROWS = 10  # on average. With fewer, weights that go by class may do so by chance.
 
 
@@ -86,7 +87,7 @@ def _group_numbers(sample: Batch) -> Integers | None:
 def _are_copies(labels: Labels) -> bool:
     """Whether the weights count rows. Fractions, and a weight for each class, only compare them."""
     weights = labels.weights
-    if (weights % 1).any():
+    if (weights % 1).any() or weights.sum() > _MOST_COPIES:
         return False
     if len(weights) < _LEAST_CLASS_ROWS * len(labels.classes) or (weights == weights[0]).all():
         return True

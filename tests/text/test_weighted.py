@@ -215,6 +215,15 @@ def test_emoji_are_words_for_autobayes_alone():
     assert_allclose(tb.NaiveBayes().fit(texts, labels).predict_proba(texts), 0.5)
 
 
+def test_a_prefix_is_a_telling_word_only_where_it_says_more_than_its_words():
+    texts = [text for at in range(60) for text in (f"refund 0871{at}", "thanks")]
+    model = tb.AutoBayes("text").fit(texts, ["spam", "ham"] * 60)
+    telling = model.describe()["columns"][0]["telling words"]["spam"]
+    assert {"refund", "START refund"} <= set(telling)
+    assert "refu…" not in telling
+    assert "0871…" in telling
+
+
 def test_autobayes_keeps_a_users_tokenizer(tmp_path):
     texts, labels = ["aX", "ax", "bX", "bx"] * 5, ["up", "down"] * 10
     tb.AutoBayes(tb.Text(tokenizer=list)).fit(texts, labels).save(tmp_path / "model.tb")

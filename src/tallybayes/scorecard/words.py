@@ -143,10 +143,19 @@ class Words(Term):
         best = np.flatnonzero((merit >= least) & (merit > 0))
         ranked = zip(-merit[best], self._spelt(numbers[best]), ratios[best].tolist(), strict=True)
         telling = {word: ratio for _, word, ratio in sorted(ranked)}
-        if self.tokenizer.version > 1:  # A word's prefix would say the same again.
-            for word in [word for word in telling if not word.endswith(ELLIPSIS)]:
-                telling.pop(word[:PREFIX_LENGTH] + ELLIPSIS, None)
+        if self.tokenizer.version > 1:
+            telling = _without_echoes(telling)
         return dict(islice(telling.items(), _TELLING_WORDS))
 
     def _spelt(self, numbers: Array) -> list[str]:
         return self.vocabulary.spans.take(numbers).strings()
+
+
+def _without_echoes(ratios: dict[str, float]) -> dict[str, float]:
+    """Without each prefix that says little more than some word that begins with it."""
+    kept = dict(ratios)
+    for word, ratio in ratios.items():
+        prefix = word[:PREFIX_LENGTH] + ELLIPSIS
+        if prefix != word and prefix in kept and kept[prefix] < 2 * ratio:
+            del kept[prefix]
+    return kept

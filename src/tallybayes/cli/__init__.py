@@ -51,13 +51,12 @@ class UsageError(TallybayesError):
 def main(arguments: list[str] | None = None) -> int:
     """Run one command, and return its exit status."""
     name, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if arguments is None:
+        spare_the_collector()
     if name == "mail":  # It has exit statuses of its own, which mail tools act on.
         return import_module("tallybayes.cli.mail").main(rest)
     from tallybayes._warn import warns_once
     from tallybayes.cli.terminal import notices, say
-
-    if arguments is None:
-        _spare_the_collector()
 
     try:
         with notices():
@@ -76,7 +75,7 @@ def main(arguments: list[str] | None = None) -> int:
     return status
 
 
-def _spare_the_collector() -> None:
+def spare_the_collector() -> None:
     """Searching the imported modules for cycles would be much of a short command's time."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

@@ -1,18 +1,22 @@
-"""Finding and counting the tokens of mail. All text is UTF-8, and already in lower case."""
+"""Finding and counting the tokens of mail. Text is UTF-8, and already in lower case."""
 
 import os
+from collections.abc import Callable
 
 import cython
 from cython import Py_ssize_t as Size
 from cython import p_const_uchar as Text
-from cython.cimports.libc.stdint import uint8_t, uint64_t
+from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
 from cython.cimports.libc.stdlib import calloc, free, realloc
-from cython.cimports.libc.string import memcmp, memcpy
+from cython.cimports.libc.string import memchr, memcmp, memcpy
 
 # A token's place among the lines, and how often it was added.
-Entry = cython.struct(hash=uint64_t, start=Size, length=Size, count=Size)
+Entry = cython.struct(hash=uint32_t, start=uint32_t, length=uint32_t, count=uint32_t)
 
 MAX_WORD_LENGTH = cython.declare(Size, 40)
+MAX_FIELDS = cython.declare(Size, 1000)
+MAX_FIELD_BYTES = cython.declare(Size, 2000)
+MAX_HEADER_BYTES = cython.declare(Size, 64 * 1024)
 
 # Thai, kana, ideographs and Hangul, where spaces do not mark the words.
 _UNSPACED_RANGES = [
@@ -88,19 +92,45 @@ class Tokens:
         self._add_lines(lines, numbers)
         return numbers
 
-    def add_words(self, text: bytes, prefix: bytes = b"") -> None:
-        """Add each word after the prefix; or, where text has no spaces, each pair of characters."""
-        data: Text = text
-        end: Size = len(text)
-        place: Size = 0
-        while place < end:
-            kind = _kind_at(data, place, end)
-            if kind == LETTER:
-                place = self._add_word(prefix, data, place, end)
-            elif kind == UNSPACED:
-                place = self._add_pairs(prefix, data, place, end)
+    def add_words(self, text: bytes) -> None:
+        """Add each word; or, where text has no spaces, each pair of characters."""
+        self._add_words(b"", text, 0, len(text))
+
+    def add_fields(
+        self,
+        header: bytes,
+        prefix_of: Callable[[bytes], bytes | None],
+        decode: Callable[[bytes], bytes],
+    ) -> None:
+        """Add the prefix of each field of a header as it was sent, and its words after that prefix.
+
+        A field whose name has no prefix is passed over. `decode` gives the text of a value that
+        is not plain ASCII.
+        """
+        data: Text = header
+        lower_case: bytes = header.lower()
+        end: Size = len(header)
+        fields_left = MAX_FIELDS
+        bytes_left = MAX_HEADER_BYTES
+        stop: Size = 0
+        while stop < end and fields_left > 0:
+            start = stop
+            stop = _field_end(data, start, end)
+            colon = _find(b":", data, start, stop)
+            prefix: bytes = prefix_of(data[start:colon]) if colon < stop else None  # type: ignore[assignment]
+            fields_left -= 1
+            if prefix is None:
+                continue
+            value_end = min(stop, colon + 1 + MAX_FIELD_BYTES)
+            bytes_left -= value_end - colon
+            if bytes_left < 0:
+                return
+            self._add(prefix, data, 0)
+            if _is_plain(data, colon + 1, value_end):
+                self._add_words(prefix, lower_case, colon + 1, value_end)
             else:
-                place += _width(data[place])
+                text: bytes = decode(data[colon + 1 : value_end])
+                self._add_words(prefix, text, 0, len(text))
 
     def add_tags(self, markup: bytes) -> bytes:
         """Add each HTML tag, as `<name>`. Returns the text, with a space for each tag."""
@@ -130,13 +160,22 @@ class Tokens:
         end: Size = len(lines)
         start: Size = 0
         while start < end:
-            stop = start
-            while stop < end and data[stop] != b"\n":
-                stop += 1
+            stop = _find(b"\n", data, start, end)
             number = self._add(b"", data + start, stop - start)
             if numbers is not None:
                 numbers.append(number)
             start = stop + 1
+
+    @cython.cfunc
+    def _add_words(self, prefix: bytes, data: Text, place: Size, end: Size) -> cython.void:
+        while place < end:
+            kind = _kind_at(data, place, end)
+            if kind == LETTER:
+                place = self._add_word(prefix, data, place, end)
+            elif kind == UNSPACED:
+                place = self._add_pairs(prefix, data, place, end)
+            else:
+                place += _width(data[place])
 
     @cython.cfunc
     def _add_word(self, prefix: bytes, data: Text, start: Size, end: Size) -> Size:
@@ -198,6 +237,7 @@ class Tokens:
         return self._n_entries - 1
 
     @cython.cfunc
+    @cython.inline
     def _make_room(self, length: Size) -> cython.void:
         """Make room for one more token of this length."""
         if 2 * self._n_entries == self._n_slots:
@@ -231,7 +271,7 @@ def _allocated(memory: cython.p_void) -> cython.p_void:
 
 @cython.cfunc
 @cython.exceptval(check=False)
-def _hash(token: Text, length: Size) -> uint64_t:
+def _hash(token: Text, length: Size) -> uint32_t:
     """FNV-1a from a secret start, with the high bits folded into the low ones."""
     prime: uint64_t = 0x100000001B3
     value = _seed
@@ -276,6 +316,36 @@ def _classify(code: int) -> int:
     if character.isalnum() or character in "_$":
         return LETTER
     return JOINER if character in "'.-" else OTHER
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _find(byte: cython.uchar, data: Text, start: Size, end: Size) -> Size:
+    """The first place of a byte, or `end` if there is none."""
+    found = cython.cast(Text, memchr(data + start, byte, end - start))
+    return found - data if found else end
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _field_end(data: Text, start: Size, end: Size) -> Size:
+    """Where the next line that is not indented begins."""
+    place = _find(b"\n", data, start, end) + 1
+    while place < end and data[place] in b" \t":
+        place = _find(b"\n", data, place, end) + 1
+    return min(place, end)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _is_plain(data: Text, start: Size, end: Size) -> cython.bint:
+    """Whether a field's value is ASCII, with no escape (ISO-2022) and no encoded word."""
+    for place in range(start, end):
+        if data[place] >= 0x80 or data[place] == 0x1B:
+            return False
+        if data[place] == b"?" and data[place - 1] == b"=":
+            return False
+    return True
 
 
 @cython.cfunc

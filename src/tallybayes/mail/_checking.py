@@ -9,7 +9,7 @@ from warnings import warn
 from tallybayes._errors import TallybayesWarning
 from tallybayes.kernels.mail_tokens import Tokens
 from tallybayes.mail._mail import Mail
-from tallybayes.mail._message.tokens import tokenize, tokenize_or_warn
+from tallybayes.mail._message.tokens import tokenize, tokenize_all
 from tallybayes.mail._processes import batches, spread
 from tallybayes.mail._scoring import Clue, Result, Thresholds, Totals, score
 from tallybayes.mail._store import MAX_TOKENS_HELD, Store, reading
@@ -33,7 +33,7 @@ def check_all(
     tasks = batches(chain(first, mail), lambda message: len(message.content))
     with reading(path) as store:
         scorer = _Scorer(store, thresholds)
-        for batch, token_lines in spread(_tokenize_batch, tasks, processes):
+        for batch, token_lines in spread(tokenize_all, tasks, processes):
             yield from zip(batch, scorer.judge(token_lines), strict=True)
 
 
@@ -55,10 +55,6 @@ def explain(path: Path, message: bytes, thresholds: Thresholds) -> tuple[Result,
 def warn_of_shortfall(totals: Totals, stacklevel: int = 4) -> None:
     if shortfall := totals.shortfall():
         warn(shortfall, TallybayesWarning, stacklevel=stacklevel)
-
-
-def _tokenize_batch(batch: list[Mail]) -> list[bytes]:
-    return [tokenize_or_warn(mail) for mail in batch]
 
 
 class _Scorer:

@@ -9,7 +9,7 @@ from warnings import warn
 from tallybayes._errors import TallybayesWarning
 from tallybayes.mail._mail import Mail
 from tallybayes.mail._message.identity import digests
-from tallybayes.mail._message.tokens import tokenize_or_warn
+from tallybayes.mail._message.tokens import tokenize, tokenize_all
 from tallybayes.mail._processes import batches, spread
 from tallybayes.mail._store import Lesson, Store, require, writing
 
@@ -36,7 +36,7 @@ def learn_if_new(path: Path, label: str, mail: Mail) -> None:
     digest, released = digests(mail)
     with writing(path, _UNASKED_PATIENCE_SECONDS) as store:
         if not (store.label(digest) or store.label(released)):
-            store.add(label, [Lesson.of(digest, label, tokenize_or_warn(mail))])
+            store.add(label, [Lesson.of(digest, label, tokenize(mail.content))])
 
 
 def forget(path: Path, mail: Iterable[Mail], label: str | None = None) -> Counter[bool]:
@@ -91,4 +91,8 @@ class _Intake:
 
 
 def _prepare(batch: list[tuple[bytes, str, Mail]]) -> list[Lesson]:
-    return [Lesson.of(digest, label, tokenize_or_warn(mail)) for digest, label, mail in batch]
+    token_lines = tokenize_all([mail for _, _, mail in batch])
+    return [
+        Lesson.of(digest, label, lines)
+        for (digest, label, _), lines in zip(batch, token_lines, strict=True)
+    ]

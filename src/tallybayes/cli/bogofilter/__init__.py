@@ -3,8 +3,8 @@
 import sys
 
 from tallybayes._errors import TallybayesError
-from tallybayes.cli import mail_output
-from tallybayes.cli.bogofilter import formats, scoring
+from tallybayes.cli import mail_output, spare_the_collector
+from tallybayes.cli.bogofilter import formats
 from tallybayes.cli.bogofilter.options import HELP, Options, asks_to_pass_through, parse
 from tallybayes.mail._scoring import EXIT_STATUSES
 
@@ -13,6 +13,8 @@ _ERROR = 3
 
 def main(arguments: list[str] | None = None) -> int:
     """Answer one call, and return its exit status."""
+    if arguments is None:
+        spare_the_collector()
     with mail_output.saying_warnings():
         try:
             return _run(_parse(sys.argv[1:] if arguments is None else arguments))
@@ -35,13 +37,12 @@ def _run(options: Options) -> int:
     if options.has("h") or options.has("V"):
         print(HELP if options.has("h") else formats.version(), flush=True)
         return 0
-    if options.has("p"):
-        verdict = scoring.pass_through(options)
-    elif options.registers:
+    if options.registers and not options.has("p"):
         from tallybayes.cli.bogofilter import learning, mailboxes
 
         learning.register(options, mailboxes.all_mail(options))
         return 0
-    else:
-        verdict = scoring.classify(options)
+    from tallybayes.cli.bogofilter import scoring
+
+    verdict = scoring.pass_through(options) if options.has("p") else scoring.classify(options)
     return 0 if options.has("e") or verdict is None else EXIT_STATUSES[verdict]

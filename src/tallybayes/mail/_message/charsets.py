@@ -32,8 +32,14 @@ _NOT_WESTERN = re.compile(rb"([\x80-\x9f\xa1-\xff])(?!\1\1\1)[\x80-\x9f\xa1-\xff
 class Decoder:
     """Decodes the pieces of one message. It asks chardet once at most, however many they are."""
 
-    def __init__(self) -> None:
+    def __init__(self, usual_label: str | None) -> None:
+        self._usual_label = usual_label
         self._detected: str | None = None
+
+    def decode_unlabelled(self, data: bytes) -> str:
+        """Bytes as text, taking them to be in the charset that the message names elsewhere."""
+        is_plain = data.isascii() and b"\x1b" not in data
+        return data.decode() if is_plain else self.decode(data, self._usual_label)
 
     def decode(self, data: bytes, label: str | None) -> str:
         """Bytes as text. The label holds unless most of the letters beyond ASCII contradict it."""

@@ -6,8 +6,7 @@ from email.feedparser import BytesFeedParser
 from email.message import Message
 from typing import NamedTuple
 
-MAX_FIELD_LENGTH = 2000
-
+_MAX_FIELD_BYTES = 2000
 _CONTENT_FIELD = re.compile(
     rb"(?i)\n(content-(?:type|transfer-encoding|disposition))[ \t]*:(.*(?:\n[ \t].*)*+)"
 )
@@ -30,15 +29,19 @@ class _Fields(Message):
         return "text"
 
 
+def content_fields(header: bytes) -> bytes:
+    """The first field of each of the names that describe a part."""
+    found = reversed(_CONTENT_FIELD.findall(b"\n" + header))
+    values = {name.lower(): value[:_MAX_FIELD_BYTES] for name, value in found}
+    return b"".join([b"%b:%b\n" % field for field in values.items()])
+
+
 def describe(header: bytes) -> Content:
-    """Read the first `Content-` field of each name."""
-    found = {
-        name.lower(): value for name, value in reversed(_CONTENT_FIELD.findall(b"\n" + header))
-    }
+    """What the `content_fields` of a part say."""
     parser = BytesFeedParser(_Fields)
-    parser.feed(b"".join(b"%b:%b\n" % (name, found[name][:MAX_FIELD_LENGTH]) for name in found))
+    parser.feed(header)
     fields = parser.close()
-    media_type = fields.get_content_type() if b"content-type" in found else ""
+    media_type = fields.get_content_type() if "content-type" in fields else ""
     is_multipart = media_type.startswith("multipart/")
     return Content(
         media_type,

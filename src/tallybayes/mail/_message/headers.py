@@ -18,29 +18,20 @@ def first_charset(header: bytes) -> str | None:
     return word[1].decode() if word else None
 
 
-def is_plain(header: bytes) -> bool:
-    """Whether there is nothing to decode."""
-    return header.isascii() and b"=?" not in header and b"\x1b" not in header
+def decode(value: bytes, decoder: Decoder) -> str:
+    r"""The text of a field's value.
 
-
-def decode(value: bytes, charset: str | None, decoder: Decoder) -> str:
-    r"""The text of a field, whose raw bytes are likely to be in `charset`.
-
-    >>> decode(b"=?utf-8?q?Gr=C3?=\n =?utf-8?b?vMOfZQ==?= all", None, Decoder())
+    >>> decode(b"=?utf-8?q?Gr=C3?=\n =?utf-8?b?vMOfZQ==?= all", Decoder(None))
     'Grüße all'
     """
     texts = []
     place = 0
     for run in re.finditer(_ENCODED_RUN, value):
-        texts.append(_decode_raw(value[place : run.start()], charset, decoder))
+        texts.append(decoder.decode_unlabelled(value[place : run.start()]))
         texts.append(_decode_words(run[0], decoder))
         place = run.end()
-    texts.append(_decode_raw(value[place:], charset, decoder))
+    texts.append(decoder.decode_unlabelled(value[place:]))
     return "".join(texts)
-
-
-def _decode_raw(data: bytes, charset: str | None, decoder: Decoder) -> str:
-    return data.decode() if is_plain(data) else decoder.decode(data, charset)
 
 
 def _decode_words(run: bytes, decoder: Decoder) -> str:

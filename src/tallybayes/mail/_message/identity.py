@@ -25,6 +25,8 @@ def digests(mail: Mail) -> tuple[bytes, bytes]:
 
 def _as_sent(message: bytes) -> tuple[bytes, bytes]:
     header, body = raw.split(raw.tidy(message))
+    if b">From " in body:  # As an mbox quotes it.
+        body = re.sub(rb"\n>+From ", b"\nFrom ", body)
     return raw.without_fields(header, fields.STATUS), body
 
 

@@ -5,12 +5,12 @@ The standard parser takes a body a line at a time, so it is given only the field
 
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
 from tallybayes.mail._message import fields, raw
-from tallybayes.mail._message.content import decode_body, describe
+from tallybayes.mail._message.content import Content, content_fields, decode_body
 
 MAX_BYTES = 4 * 1024**2
 MAX_DEPTH = 16
@@ -30,17 +30,18 @@ class Part(NamedTuple):
     subtype: str = ""
 
 
-def parts(message: bytes) -> list[Part]:
+def parts(message: bytes, describe: Callable[[bytes], Content]) -> list[Part]:
     """The message itself and then its parts, in order, as far as the limits allow."""
     message = raw.tidy(message[:MAX_BYTES])
     if not raw.has_header(message):
         first_paragraph, rest = raw.split(message)
         message = b"\n" + raw.without_fields(first_paragraph, f"{fields.STATUS}|x-bogosity") + rest
-    return _Parser().parse(message, depth=0)
+    return _Parser(describe).parse(message, depth=0)
 
 
 class _Parser:
-    def __init__(self) -> None:
+    def __init__(self, describe: Callable[[bytes], Content]) -> None:
+        self._describe = describe
         self._parts_left = MAX_PARTS
 
     def parse(self, entity: bytes, depth: int, default_type: str = "text/plain") -> list[Part]:
@@ -48,7 +49,7 @@ class _Parser:
             return []
         self._parts_left -= 1
         header, body = _split(entity)
-        content = describe(header)
+        content = self._describe(content_fields(header))
         main_type, _, subtype = (content.media_type or default_type).partition("/")
         is_attachment = depth > 0 and content.is_attachment
         if is_attachment or depth > MAX_DEPTH or main_type not in ("text", "multipart", "message"):

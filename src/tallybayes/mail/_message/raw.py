@@ -42,10 +42,10 @@ def without_fields(header: bytes, names: str) -> bytes:
 
 
 def tidy(message: bytes) -> bytes:
-    r"""The message without what an mbox or an editor does to it.
+    r"""The message without its `From ` line, and with LF line endings.
 
-    >>> tidy(b"From a@example.org\nTo: you\r\n\r\n>From me\r\n")
-    b'To: you\n\nFrom me\n'
+    >>> tidy(b"From a@example.org\nTo: you\r\n\r\nHello\r\n")
+    b'To: you\n\nHello\n'
     """
     if message.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         message = message.decode("utf-16", "replace").encode()
@@ -54,10 +54,7 @@ def tidy(message: bytes) -> bytes:
         message = message.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if envelope := ENVELOPE.match(message):
         message = message[envelope.end() :]
-    if b">From " not in message:
-        return message
-    header, body = split(message)
-    return header + re.sub(rb"\n>+From ", b"\nFrom ", body)
+    return message
 
 
 def stamp(message: bytes, name: str, value: str, *, last: bool = False) -> bytes:

@@ -1,7 +1,7 @@
 """The tokens of a message: what the filter counts."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from warnings import warn
 
 from tallybayes._errors import TallybayesWarning
@@ -9,14 +9,12 @@ from tallybayes.kernels.mail_tokens import Tokens
 from tallybayes.mail._mail import Mail
 from tallybayes.mail._message import fields, headers, mime
 from tallybayes.mail._message.charsets import Decoder
-from tallybayes.mail._message.content import MAX_FIELD_LENGTH
+from tallybayes.mail._message.content import describe
 
 MAX_TEXT_BYTES = 256 * 1024
-MAX_HEADER_BYTES = 64 * 1024
-MAX_FIELDS = 1000
 
 _MAX_NAME_LENGTH = 40
-_FIELD = re.compile(rb"\n([!-9;-~]++)[ \t]*+:(.*+(?:\n[ \t].*+)*+)")
+_FIELD_NAME = re.compile(rb"[!-~]{1,2000}+[ \t]*+")
 _HOST = re.compile(r"https?://(?:[^\s/@<>\"]{0,100}@)?([\w.-]{1,253})")
 _FOLD_LENGTH = 2048
 
@@ -29,32 +27,40 @@ def tokenize(message: bytes) -> bytes:
     >>> tokenize(b"Subject: Hi\n\nCheap, cheap pills")
     b'cheap\npills\nsubject:\nsubject:hi'
     """
-    parts = mime.parts(message)
-    header = b"".join(b"\n" + part.header for part in parts)
-    # The first charset that a message names is likely to be that of its unlabelled bytes too.
+    return _tokenize(mime.parts(message, describe))
+
+
+def tokenize_all(messages: list[Mail]) -> list[bytes]:
+    """The tokens of each message. One that cannot be read gives none, and stops no other."""
+    describe_once = cache(describe)  # Most messages describe their content in one of a few ways.
+    token_lines = []
+    for mail in messages:
+        try:
+            token_lines.append(_tokenize(mime.parts(mail.content, describe_once)))
+        except Exception as error:
+            problem = f"found no words in {mail.name}: unexpected {error!r}"
+            warn(problem, TallybayesWarning, stacklevel=2)
+            token_lines.append(b"")
+    return token_lines
+
+
+def _tokenize(parts: list[mime.Part]) -> bytes:
     declared = next((part.charset for part in parts if part.charset), None)
-    charset = declared or headers.first_charset(parts[0].header)
-    tokens, decoder = Tokens(), Decoder()
+    decoder = Decoder(declared or headers.first_charset(parts[0].header))
+    tokens = Tokens()
     # The bodies come first, so that a charset which must be detected is detected from them.
     bytes_left = MAX_TEXT_BYTES
     for part in parts:
         if body := part.body[:bytes_left]:
             bytes_left -= len(body)
-            label = part.charset or (None if headers.is_plain(body) else charset)
-            _add_body(tokens, _fold(decoder.decode(body, label)), part.subtype == "html")
-    _add_fields(tokens, header, charset, decoder)
+            if part.charset:
+                text = decoder.decode(body, part.charset)
+            else:
+                text = decoder.decode_unlabelled(body)
+            _add_body(tokens, _fold(text), part.subtype == "html")
+    header = b"\n".join(part.header for part in parts)
+    tokens.add_fields(header, _prefix, partial(_field_text, decoder))
     return tokens.lines()
-
-
-def tokenize_or_warn(mail: Mail) -> bytes:
-    """The tokens of a message, or none if it cannot be read, so that it does not stop a run."""
-    try:
-        return tokenize(mail.content)
-    except Exception as error:
-        warn(
-            f"found no words in {mail.name}: unexpected {error!r}", TallybayesWarning, stacklevel=2
-        )
-        return b""
 
 
 def _add_body(tokens: Tokens, text: str, is_html: bool) -> None:
@@ -70,28 +76,16 @@ def _add_body(tokens: Tokens, text: str, is_html: bool) -> None:
     tokens.add_words(_utf8(text))
 
 
-def _add_fields(tokens: Tokens, header: bytes, charset: str | None, decoder: Decoder) -> None:
-    is_plain = headers.is_plain(header)
-    bytes_left = MAX_HEADER_BYTES
-    for name, value in _FIELD.findall(header)[:MAX_FIELDS]:
-        prefix = _prefix(name)
-        if not prefix:
-            continue
-        value = value[:MAX_FIELD_LENGTH]
-        bytes_left -= len(value)
-        if bytes_left < 0:
-            return
-        tokens.add(prefix)
-        if is_plain or headers.is_plain(value):
-            tokens.add_words(value.lower(), prefix)
-        else:
-            tokens.add_words(_utf8(_fold(headers.decode(value, charset, decoder))), prefix)
+def _field_text(decoder: Decoder, value: bytes) -> bytes:
+    return _utf8(_fold(headers.decode(value, decoder)))
 
 
 @lru_cache(maxsize=4096)
 def _prefix(name: bytes) -> bytes | None:
     """What begins each token of a field, or None if the field gives none."""
-    name = name[:MAX_FIELD_LENGTH].lower()
+    if not _FIELD_NAME.fullmatch(name):
+        return None
+    name = name.rstrip().lower()
     if fields.is_added_in_delivery(name.decode()):
         return None
     return name[:_MAX_NAME_LENGTH] + b":"

@@ -70,6 +70,10 @@ class Tokens:
             return b""
         return self._lines[self._entries[first].start : self._lines_length - 1]
 
+    def counts(self) -> list[int]:
+        """How often each token was added."""
+        return [self._entries[number].count for number in range(self._n_entries)]
+
     def by_count(self) -> dict[int, list[bytes]]:
         """The tokens, grouped by how often they were added."""
         groups: dict[int, list[bytes]] = {}
@@ -82,14 +86,30 @@ class Tokens:
     def add(self, token: bytes) -> None:
         self._add(b"", token, len(token))
 
-    def add_lines(self, lines: bytes) -> None:
-        """Add the token on each line."""
-        self._add_lines(lines, None)
+    def add_lines(self, lines: bytes, counts: list[int] | None = None) -> None:
+        """Add the token on each line, as often as `counts` says, or else once."""
+        data: Text = lines
+        end: Size = len(lines)
+        start: Size = 0
+        line: Size = 0
+        while start < end:
+            stop = _find(b"\n", data, start, end)
+            number = self._add(b"", data + start, stop - start)
+            if counts is not None:
+                self._entries[number].count += cython.cast(Size, counts[line]) - 1
+            start = stop + 1
+            line += 1
 
     def number_lines(self, lines: bytes) -> list[int]:
         """Add the token on each line, and give the place of each among the tokens."""
-        numbers: list[int] = []
-        self._add_lines(lines, numbers)
+        data: Text = lines
+        end: Size = len(lines)
+        start: Size = 0
+        numbers = []
+        while start < end:
+            stop = _find(b"\n", data, start, end)
+            numbers.append(self._add(b"", data + start, stop - start))
+            start = stop + 1
         return numbers
 
     def add_words(self, text: bytes) -> None:
@@ -153,18 +173,6 @@ class Tokens:
                 place = tag_end
             length += 1
         return written[:length]
-
-    @cython.cfunc
-    def _add_lines(self, lines: bytes, numbers: list | None) -> cython.void:  # type: ignore[type-arg]
-        data: Text = lines
-        end: Size = len(lines)
-        start: Size = 0
-        while start < end:
-            stop = _find(b"\n", data, start, end)
-            number = self._add(b"", data + start, stop - start)
-            if numbers is not None:
-                numbers.append(number)
-            start = stop + 1
 
     @cython.cfunc
     def _add_words(self, prefix: bytes, data: Text, place: Size, end: Size) -> cython.void:

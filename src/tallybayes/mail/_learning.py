@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, groupby
 from pathlib import Path
+from typing import NamedTuple
 from warnings import warn
 
 from tallybayes._errors import TallybayesWarning
 from tallybayes.mail._mail import Mail
 from tallybayes.mail._message.identity import digests
-from tallybayes.mail._message.tokens import tokenize, tokenize_all
+from tallybayes.mail._message.tokens import tokenize_all
 from tallybayes.mail._processes import batches, spread
 from tallybayes.mail._store import Lesson, Store, require, writing
 
@@ -25,7 +26,7 @@ def learn(path: Path, mail: Mapping[str, Iterable[Mail]], processes: int = 1) ->
         intake = _Intake(store)
         # Ham first: of the two mistakes with a message given as both, it is the cheaper.
         tasks = chain.from_iterable(intake.tasks(label, mail[label]) for label in sorted(mail))
-        lessons = chain.from_iterable(done for _, done in spread(_prepare, tasks, processes))
+        lessons = (lesson for _, lesson in spread(_prepare, tasks, processes))
         for label, of_one_class in groupby(lessons, key=lambda lesson: lesson.label):
             store.add(label, of_one_class)
     return intake.outcomes
@@ -36,7 +37,7 @@ def learn_if_new(path: Path, label: str, mail: Mail) -> None:
     digest, released = digests(mail)
     with writing(path, _UNASKED_PATIENCE_SECONDS) as store:
         if not (store.label(digest) or store.label(released)):
-            store.add(label, [Lesson.of(digest, label, tokenize(mail.content))])
+            store.add(label, [_prepare(_Task(label, {digest: mail}))])
 
 
 def forget(path: Path, mail: Iterable[Mail], label: str | None = None) -> Counter[bool]:
@@ -56,6 +57,13 @@ def forget(path: Path, mail: Iterable[Mail], label: str | None = None) -> Counte
     return was_learnt
 
 
+class _Task(NamedTuple):
+    """Messages to learn as one class, by their digests."""
+
+    label: str
+    mail: dict[bytes, Mail]
+
+
 class _Intake:
     """Picks out the messages that must be tokenised, and clears the store of their old entries."""
 
@@ -64,10 +72,11 @@ class _Intake:
         self._store = store
         self._given: dict[bytes, str] = {}
 
-    def tasks(self, label: str, mail: Iterable[Mail]) -> Iterator[list[tuple[bytes, str, Mail]]]:
-        """Batches of the messages that are not yet learnt as this class, with their digests."""
-        unlearnt = ((digest, label, one) for one in mail if (digest := self._admit(label, one)))
-        return batches(unlearnt, lambda task: len(task[2].content))
+    def tasks(self, label: str, mail: Iterable[Mail]) -> Iterator[_Task]:
+        """The messages that are not yet learnt as this class, in batches."""
+        unlearnt = ((digest, one) for one in mail if (digest := self._admit(label, one)))
+        for batch in batches(unlearnt, lambda pair: len(pair[1].content)):
+            yield _Task(label, dict(batch))
 
     def _admit(self, label: str, mail: Mail) -> bytes | None:
         digest, released = digests(mail)
@@ -90,9 +99,6 @@ class _Intake:
         return digest
 
 
-def _prepare(batch: list[tuple[bytes, str, Mail]]) -> list[Lesson]:
-    token_lines = tokenize_all([mail for _, _, mail in batch])
-    return [
-        Lesson.of(digest, label, lines)
-        for (digest, label, _), lines in zip(batch, token_lines, strict=True)
-    ]
+def _prepare(task: _Task) -> Lesson:
+    token_lines = tokenize_all(list(task.mail.values()))
+    return Lesson.of(task.label, zip(task.mail, token_lines, strict=True))

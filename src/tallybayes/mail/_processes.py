@@ -13,6 +13,8 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 _BATCH_BYTES = 1_000_000
+# Enough to keep each process busy while another loads chardet, or the store is written.
+_BATCHES_AHEAD = 6
 # One process writes the store, and cannot keep up with more than this many.
 _MAX_PROCESSES = 8
 
@@ -55,7 +57,7 @@ def spread(
     with ProcessPoolExecutor(len(first), initializer=_follow_parent) as pool:
         for item in chain(first, items):
             pending.append((item, pool.submit(_keeping_warnings, work, item)))
-            if len(pending) > 2 * processes:
+            if len(pending) > _BATCHES_AHEAD * processes:
                 yield oldest()
         while pending:
             yield oldest()

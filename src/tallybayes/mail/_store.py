@@ -34,16 +34,22 @@ _SCHEMA = (
 
 
 class Lesson(NamedTuple):
-    """A message to learn: its tokens, one to a line, and the same compressed for the store."""
+    """New messages of one class, in the form that is written, so that any process can make it."""
 
-    digest: bytes
     label: str
-    lines: bytes
-    compressed: bytes
+    rows: list[tuple[bytes, str, bytes]]
+    token_lines: bytes
+    counts: list[int]
 
     @classmethod
-    def of(cls, digest: bytes, label: str, lines: bytes) -> "Lesson":
-        return cls(digest, label, lines, zlib.compress(lines, 1))
+    def of(cls, label: str, messages: Iterable[tuple[bytes, bytes]]) -> "Lesson":
+        """Tally messages, each given as its digest and its tokens, one to a line."""
+        tokens = Tokens()
+        rows = []
+        for digest, lines in messages:
+            tokens.add_lines(lines)
+            rows.append((digest, label, zlib.compress(lines, 1)))
+        return cls(label, rows, tokens.lines(), tokens.counts())
 
 
 class Store:
@@ -76,10 +82,9 @@ class Store:
         tokens = Tokens()
         n_messages = 0
         for lesson in lessons:
-            row = lesson.digest, label, lesson.compressed
-            self._execute("INSERT INTO messages VALUES (?, ?, ?)", row)
-            n_messages += 1
-            tokens.add_lines(lesson.lines)
+            self._connection.executemany("INSERT INTO messages VALUES (?, ?, ?)", lesson.rows)
+            n_messages += len(lesson.rows)
+            tokens.add_lines(lesson.token_lines, lesson.counts)
             if len(tokens) > MAX_TOKENS_HELD:
                 self._add_counts(label, tokens)
                 tokens = Tokens()

@@ -24,8 +24,8 @@ def is_marked(file_name: str, message: bytes) -> bool:
 
 def is_marked_in_header(message: bytes) -> bool:
     """Whether the header says so. A client's own field is the first of its name."""
-    header, _ = raw.split(message.lstrip())
-    found = _FLAG_FIELD.findall(b"\n" + header)
+    message = message.lstrip()
+    found = _FLAG_FIELD.findall(b"\n" + message[: raw.header_length(message)])
     flags = {name.lower(): value for name, value in reversed(found)}
     return any(_means_deleted(name, value) for name, value in flags.items())
 

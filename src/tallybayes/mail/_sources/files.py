@@ -35,11 +35,12 @@ def read_file(
     path: str, *, in_folder: bool = False, is_one_message: bool = False
 ) -> Iterator[Mail]:
     """The messages of a file. Within a folder, any binary file is refused."""
-    with open(path, "rb") as file:  # noqa: PTH123  A Path would cost as much as reading it.
-        if is_one_message or _is_in_maildir(path) or path.lower().endswith((".eml", ".emlx")):
-            yield from _one_message(file.read(), path, in_folder)
+    # A Path and a buffer would cost as much as reading a small file does.
+    with io.FileIO(path) as file:
+        if is_one_message or path.lower().endswith((".eml", ".emlx")) or _is_in_maildir(path):
+            yield from _one_message(file.readall(), path, in_folder)
         else:
-            yield from read_stream(file, path, in_folder)
+            yield from read_stream(io.BufferedReader(file), path, in_folder)
 
 
 def read_stream(file: BinaryIO, name: str, in_folder: bool = False) -> Iterator[Mail]:
@@ -83,8 +84,8 @@ def _one_message(stored: bytes, name: str, in_folder: bool) -> Iterator[Mail]:
 
 
 def _is_in_maildir(path: str) -> bool:
-    folders = path.split(os.sep)[:-1]  # noqa: PTH206
-    return folders[-1:] in (["cur"], ["new"]) or ":2," in path.rpartition(os.sep)[2]
+    folder, _, file_name = path.rpartition(os.sep)
+    return folder.rpartition(os.sep)[2] in ("cur", "new") or ":2," in file_name
 
 
 def _from_emlx(stored: bytes, name: str) -> Mail | None:

@@ -32,8 +32,8 @@ levels-test: .venv/dev.installed
 
 # On a build with bounds checks and AddressSanitizer. It needs GCC.
 checked-test: .venv/dev.installed
-	rm -rf build/checked
-	TALLYBAYES_CHECKED_BUILD=1 $(BIN)/python -m build --outdir build/checked >/dev/null
+	rm -rf build/checked && mkdir -p build
+	TALLYBAYES_CHECKED_BUILD=1 $(BIN)/python -m build --outdir build/checked >build/checked.log 2>&1
 	$(BIN)/pip install --quiet --no-deps --target build/checked/site build/checked/*.whl
 	PYTHONPATH=build/checked/site .ci/sanitized $(BIN)/pytest -q $(PARALLEL) $(KERNEL_TESTS) \
 		tests/columns tests/evaluation tests/models/test_automatic.py tests/mail/test_tokens.py \

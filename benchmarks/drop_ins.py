@@ -153,11 +153,10 @@ def headline(title, name, make):
 
 
 def print_mean(ratios):
-    """The rows for one row count together, as one ratio beside the main ones."""
+    """Of the main ratios, and that for one row of the first workload."""
     main = [each[method] for each in ratios for method in ("fit", "predict_proba")]
-    one_row = geometric_mean(each["one row"] for each in ratios)
-    mean = geometric_mean([*main, one_row])
-    print(f"\nGeometric mean of {len(main)} main ratios and one row ({one_row:.0f}x): {mean:.1f}x")
+    mean = geometric_mean([*main, ratios[0]["one row"]])
+    print(f"\nGeometric mean of the {len(main)} main ratios and the first one row: {mean:.1f}x")
 
 
 def other(title, name, make):

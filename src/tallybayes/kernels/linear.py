@@ -14,14 +14,12 @@ import numpy as np
 from cython import address
 from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.tallybayes.kernels.arrays import Floats, Int32s, Integers, OutFloats2, Size
-from cython.cimports.tallybayes.kernels.vectors import RowReader, loops, prefetch
+from cython.cimports.tallybayes.kernels.vectors import RowReader, loops, prefetch_far
 
-from tallybayes.kernels.codes import rows_by_group
 from tallybayes.kernels.sparse import longest_row, positions_of
 
-_CELLS_AHEAD = cython.declare(Size, 32)  # A sparse row's evidence lies scattered beyond the cache.
-_STREAM_AHEAD = cython.declare(Size, 256)
-_ROWS_AHEAD = cython.declare(Size, 4)
+_CELLS_AHEAD = cython.declare(Size, 96)  # A sparse row's evidence lies scattered beyond the cache.
+_STREAM_AHEAD = cython.declare(Size, 512)
 
 
 def add_product(numbers: Any, threshold: Any, table: Any, scores: Any) -> bool:
@@ -132,27 +130,24 @@ def _sum_sparse(
     weights: Floats,
     sums: OutFloats2,
 ) -> cython.bint:
-    """Takes the rows class by class, since one class's sums may fit in the cache."""
-    order: Integers = rows_by_group(np.asarray(classes), len(sums))
-    last = len(order) - 1
+    """The sums lie scattered beyond the cache, so each cell prefetches one of the next row's."""
+    last_row = len(classes) - 1
     at: Size
     with cython.nogil:
-        for turn in range(len(order)):
-            prefetch(address(starts[order[min(turn + 2 * _ROWS_AHEAD, last)]]))
-            prefetch(address(weights[order[min(turn + 2 * _ROWS_AHEAD, last)]]))
-            coming = order[min(turn + _ROWS_AHEAD, last)]
-            _prefetch_cells(indices, data, starts[coming], starts[coming + 1])
-
-            row = order[turn]
+        for row in range(len(classes)):
             start, stop = starts[row], starts[row + 1]
             if start == stop:
                 continue
             if _any_outside(indices, start, stop, sums.shape[1]):
                 return True
+            _prefetch_cells(indices, data, start + _STREAM_AHEAD, stop + _STREAM_AHEAD)
             counts = data.counts(start, stop - start, floor, binary)
             weight = weights[row]
             own = address(sums[classes[row], 0])
+            coming = address(sums[classes[min(row + 1, last_row)], 0])
+            ahead = min(stop - start, len(indices) - stop)
             for at in range(start, stop):
+                prefetch_far(coming + indices[at + ahead])
                 own[indices[at]] += weight * counts[at - start]
     return data.met_unusual
 
@@ -164,7 +159,7 @@ def _prefetch_cells(indices: Int32s, data: RowReader, start: Size, stop: Size) -
     """Of a long row only the beginning, after which the processor sees what is coming."""
     at: Size
     for at in range(start, min(stop, start + _STREAM_AHEAD, len(indices)), 16):
-        prefetch(address(indices[at]))
+        prefetch_far(address(indices[at]))
         data.prefetch_row(at)
         data.prefetch_row(at + 8)
 

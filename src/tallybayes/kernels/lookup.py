@@ -50,13 +50,17 @@ def _count(
     weights: Floats,
     counts: OutFloats2,
 ) -> None:
+    n_columns, step = codes.shape[1], codes.strides[1] // 8
+    if n_columns == 0 or counts.shape[1] == 0:
+        return
     with cython.nogil:
         for row in range(len(codes)):
-            label, weight = classes[row], weights[row]
-            for column in range(codes.shape[1]):
-                code = codes[row, column]
+            cells, own = address(codes[row, 0]), address(counts[classes[row], 0])
+            weight = weights[row]
+            for column in range(n_columns):
+                code = cells[column * step]
                 if code >= 0:
-                    counts[label, starts[column] + code] += weight
+                    own[starts[column] + code] += weight
 
 
 @cython.cfunc

@@ -13,10 +13,13 @@
 #define HAS_X86_LEVELS
 #endif
 
+/* `prefetch_far` stops at the second cache, which lets many more fetches be under way at once. */
 #ifdef __GNUC__
 #define prefetch(address) __builtin_prefetch(address)
+#define prefetch_far(address) __builtin_prefetch(address, 0, 2)
 #else
 #define prefetch(address) ((void)(address))
+#define prefetch_far(address) ((void)(address))
 #endif
 
 typedef ptrdiff_t Size;

@@ -42,6 +42,7 @@ cdef extern from "vectors.h" nogil:
 
     const Loops *loops_of_level(int level)
     void prefetch(const void *address)
+    void prefetch_far(const void *address)
 
 cdef const Loops *loops
 

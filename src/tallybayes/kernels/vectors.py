@@ -15,7 +15,7 @@ from cython.cimports.tallybayes.kernels.vectors import (
     FLOAT64,
     INT64,
     loops_of_level,
-    prefetch,
+    prefetch_far,
 )
 
 from tallybayes._errors import TallybayesError
@@ -82,7 +82,7 @@ class RowReader:
 
     def prefetch_row(self, row: cython.Py_ssize_t) -> cython.void:
         """Start to fetch the beginning of a row that is to be read out of turn."""
-        prefetch(cython.cast(cython.p_char, self._buffer.buf) + row * self._buffer.strides[0])
+        prefetch_far(cython.cast(cython.p_char, self._buffer.buf) + row * self._buffer.strides[0])
 
     def read(self, first: cython.Py_ssize_t, n_rows: cython.Py_ssize_t) -> cython.p_const_double:
         """The numbers, which last until the next call."""

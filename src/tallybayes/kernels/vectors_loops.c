@@ -29,7 +29,7 @@ typedef double Lanes;
 #define MAX_MAGNITUDE 1e150 /* as in _limits.py */
 #define LINE 8 /* doubles in a cache line */
 #define ROWS 4 /* that share each load from a table */
-#define DOUBLES_AHEAD 512 /* how far ahead a stream of rows is prefetched */
+#define DOUBLES_AHEAD 1024 /* how far ahead a stream of rows is prefetched */
 
 static const Lanes ZEROS = {0};
 
@@ -56,7 +56,7 @@ INLINE void add_lanes(double *scores, Size size, Lanes lanes) {
 
 /* A prefetch past the end of an array is harmless, but C allows no pointer there. */
 INLINE void prefetch_at(const void *start, Size bytes) {
-    prefetch((const void *)((uintptr_t)start + bytes));
+    prefetch_far((const void *)((uintptr_t)start + bytes));
 }
 
 INLINE void prefetch_ahead(const void *stream, Size size) {
@@ -376,7 +376,10 @@ LOOP double dot_float32(const float *numbers, Size size, const double *factors) 
 
 LOOP int64_t all_bits(const int64_t *numbers, Size size) {
     int64_t bits = 0;
-    for (Size at = 0; at < size; at++) bits |= numbers[at];
+    for (Size first = 0; first < size; first += 128) {
+        prefetch_ahead(numbers + first, 128);
+        for (Size at = first; at < least(first + 128, size); at++) bits |= numbers[at];
+    }
     return bits;
 }
 

@@ -33,7 +33,8 @@ class _CodeMatrix(Matrix):
         if self.array.dtype.kind == "f" and not np.isfinite(self.array.sum()):
             self.check_numbers(columns, signed=False)
         codes = Matrix(self.array.astype(np.int64, copy=False), columns).codes(columns)
-        if any(not isinstance(values, range) and min(values) < 0 for values in codes.values):
+        are_own_codes = isinstance(codes.values[0], range)
+        if not are_own_codes and min(map(min, codes.values)) < 0:
             raise TallybayesError("Category codes start at 0.")
         return codes
 

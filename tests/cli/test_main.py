@@ -70,7 +70,7 @@ def test_closed_pipe_ends_quietly(shell):
 
 @pytest.mark.parametrize("terminal", [True, False])
 def test_progress_shows_only_on_a_terminal(shell, monkeypatch, terminal):
-    monkeypatch.setattr("tallybayes.cli.terminal._PATIENCE_SECONDS", 0)
+    monkeypatch.setattr("tallybayes.cli.shared.terminal._PATIENCE_SECONDS", 0)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     monkeypatch.setitem(os.environ, "TERM", "xterm")
     shell.train(as_csv(customers()))

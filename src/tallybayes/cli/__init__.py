@@ -56,7 +56,7 @@ def main(arguments: list[str] | None = None) -> int:
     if name == "mail":  # It has exit statuses of its own, which mail tools act on.
         return import_module("tallybayes.cli.mail").main(rest)
     from tallybayes._warn import warns_once
-    from tallybayes.cli.terminal import notices, say
+    from tallybayes.cli.shared.terminal import notices, say
 
     try:
         with notices():
@@ -94,7 +94,7 @@ def _run(name: str, arguments: list[str]) -> int:
     if name not in _COMMANDS:
         raise UsageError(f"there is no command {name!r}. {suggest(name, _COMMANDS)}")
     try:
-        return import_module(f"tallybayes.cli.{name}").main(arguments)
+        return import_module(f"tallybayes.cli.commands.{name}").main(arguments)
     except SystemExit as stop:  # argparse, once it has printed the help
         return int(stop.code or 0)
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from tallybayes._errors import TallybayesError
-from tallybayes.cli.options import Parser, positive
-from tallybayes.cli.terminal import printable
+from tallybayes.cli.shared.options import Parser, positive
+from tallybayes.cli.shared.terminal import printable
 
 if TYPE_CHECKING:
-    from tallybayes.cli.data import UnlabelledData
+    from tallybayes.cli.shared.data import UnlabelledData
     from tallybayes.columns import Table
 
 _STEP = 256  # rows explained at a time, so that the first show at once
@@ -37,7 +37,7 @@ def main(arguments: list[str]) -> int:
     )
     options = parser.parse(arguments)
 
-    from tallybayes.cli.data import unlabelled_data
+    from tallybayes.cli.shared.data import unlabelled_data
     from tallybayes.files.model_file import load
     from tallybayes.present.explanations.lines import TERMS_SHOWN
     from tallybayes.present.explanations.rows import each_explanation

@@ -10,9 +10,9 @@ from pathlib import Path
 from tallybayes._errors import TallybayesError
 from tallybayes._warn import warn
 from tallybayes._wording import counted
-from tallybayes.cli.data import labelled_data
-from tallybayes.cli.summary import totals
-from tallybayes.cli.terminal import printable, say
+from tallybayes.cli.shared.data import labelled_data
+from tallybayes.cli.shared.summary import totals
+from tallybayes.cli.shared.terminal import printable, say
 from tallybayes.engine import Source
 from tallybayes.files.atomic import descriptor_of
 from tallybayes.files.locks import exclusive

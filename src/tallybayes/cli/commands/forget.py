@@ -1,6 +1,6 @@
 """`tallybayes forget`: subtract the tally of some rows from a saved model."""
 
-from tallybayes.cli.options import Parser
+from tallybayes.cli.shared.options import Parser
 
 
 def main(arguments: list[str]) -> int:
@@ -14,7 +14,7 @@ def main(arguments: list[str]) -> int:
     parser.add_labelled_data()
     options = parser.parse(arguments)
 
-    from tallybayes.cli.saved import change
+    from tallybayes.cli.shared.saved import change
     from tallybayes.models import Model
 
     change(options, Model.forget, "Forgot")

@@ -1,6 +1,6 @@
 """`tallybayes train`: learn a model, save it, and say what was understood."""
 
-from tallybayes.cli.options import Parser
+from tallybayes.cli.shared.options import Parser
 
 
 def main(arguments: list[str]) -> int:
@@ -21,9 +21,9 @@ def main(arguments: list[str]) -> int:
     from contextlib import ExitStack
     from pathlib import Path
 
-    from tallybayes.cli import saved, summary
-    from tallybayes.cli.data import labelled_data
-    from tallybayes.cli.training import learner_for
+    from tallybayes.cli.shared import saved, summary
+    from tallybayes.cli.shared.data import labelled_data
+    from tallybayes.cli.shared.training import learner_for
     from tallybayes.engine import Source
     from tallybayes.files.model_file import save
 

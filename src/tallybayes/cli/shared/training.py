@@ -7,7 +7,7 @@ from typing import Any
 from tallybayes._errors import suggest
 from tallybayes._warn import warn
 from tallybayes.cli import UsageError
-from tallybayes.cli.options import FamilyChoice
+from tallybayes.cli.shared.options import FamilyChoice
 from tallybayes.columns.values import parse
 from tallybayes.families import as_family, family_named
 from tallybayes.families.base import Family

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from tallybayes.cli.options import Parser
-from tallybayes.cli.terminal import printable
-from tallybayes.cli.trials import add_method, files_read, opened_trials
+from tallybayes.cli.shared.options import Parser
+from tallybayes.cli.shared.terminal import printable
+from tallybayes.cli.shared.trials import add_method, files_read, opened_trials
 
 
 def main(arguments: list[str]) -> int:
@@ -22,7 +22,7 @@ def main(arguments: list[str]) -> int:
     parser.add_training()
     options = parser.parse(arguments)
 
-    from tallybayes.cli.saved import check_output, reporting_beside
+    from tallybayes.cli.shared.saved import check_output, reporting_beside
     from tallybayes.files.atomic import replacing
     from tallybayes.present.report.page import render
 

@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING
 
 from tallybayes.cli import UsageError
-from tallybayes.cli.options import Parser
-from tallybayes.cli.terminal import printable
-from tallybayes.cli.trials import add_method, files_read, opened_trials
+from tallybayes.cli.shared.options import Parser
+from tallybayes.cli.shared.terminal import printable
+from tallybayes.cli.shared.trials import add_method, files_read, opened_trials
 
 if TYPE_CHECKING:
-    from tallybayes.cli.data import LabelledData
+    from tallybayes.cli.shared.data import LabelledData
     from tallybayes.evaluation import Evaluation
 
 
@@ -37,7 +37,7 @@ def main(arguments: list[str]) -> int:
 
     import json
 
-    from tallybayes.cli.saved import check_output
+    from tallybayes.cli.shared.saved import check_output
     from tallybayes.evaluation import evaluate
     from tallybayes.evaluation.summary import as_data, as_text
 

@@ -6,13 +6,13 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from tallybayes.cli import UsageError
-from tallybayes.cli.options import Parser, positive, probability
-from tallybayes.cli.terminal import printable, with_progress
+from tallybayes.cli.shared.options import Parser, positive, probability
+from tallybayes.cli.shared.terminal import printable, with_progress
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from tallybayes.cli.data import UnlabelledData
+    from tallybayes.cli.shared.data import UnlabelledData
     from tallybayes.present.predictions import Predictions
 
 _MOST_REASONS = 1000
@@ -62,8 +62,8 @@ def main(arguments: list[str]) -> int:
     if options.reasons > _MOST_REASONS:
         parser.error(f"--reasons gives at most {_MOST_REASONS}; 'explain' lists them all")
 
-    from tallybayes.cli.data import unlabelled_data
-    from tallybayes.cli.saved import check_output
+    from tallybayes.cli.shared.data import unlabelled_data
+    from tallybayes.cli.shared.saved import check_output
     from tallybayes.files.atomic import replacing
     from tallybayes.files.model_file import load
     from tallybayes.files.predictions import write_csv

@@ -1,6 +1,6 @@
 """`tallybayes merge`: add up saved models."""
 
-from tallybayes.cli.options import Parser
+from tallybayes.cli.shared.options import Parser
 
 
 def main(arguments: list[str]) -> int:
@@ -14,7 +14,7 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("-o", "--output", required=True, metavar="MODEL", help="the file to write")
     options = parser.parse(arguments)
 
-    from tallybayes.cli import saved
+    from tallybayes.cli.shared import saved
 
     saved.check_output(options.output, [])
     saved.merge(options.models, options.output)

@@ -10,8 +10,8 @@ import polars as pl
 
 from tallybayes._warn import warn
 from tallybayes.cli import UsageError
-from tallybayes.cli.terminal import with_progress
-from tallybayes.cli.training import family_for
+from tallybayes.cli.shared.terminal import with_progress
+from tallybayes.cli.shared.training import family_for
 from tallybayes.columns import Batch, Kind, Table
 from tallybayes.columns.kinds import Field
 from tallybayes.engine import Source, Stream

@@ -1,8 +1,8 @@
 """`tallybayes export`: write a model as SQL, ONNX or one Python file."""
 
 from tallybayes.cli import UsageError
-from tallybayes.cli.options import Parser
-from tallybayes.cli.terminal import printable
+from tallybayes.cli.shared.options import Parser
+from tallybayes.cli.shared.terminal import printable
 
 
 def main(arguments: list[str]) -> int:
@@ -29,7 +29,7 @@ def main(arguments: list[str]) -> int:
     if options.to != "sql" and (options.dialect or options.table):
         raise UsageError("--dialect and --table are for SQL. Leave them out, or give --to sql.")
 
-    from tallybayes.cli.saved import check_output
+    from tallybayes.cli.shared.saved import check_output
     from tallybayes.export import export
     from tallybayes.files.model_file import load
 

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from tallybayes.cli import UsageError
-from tallybayes.cli.options import Parser
+from tallybayes.cli.shared.options import Parser
 
 if TYPE_CHECKING:
-    from tallybayes.cli.data import LabelledData
+    from tallybayes.cli.shared.data import LabelledData
     from tallybayes.evaluation import Fitted, Folds
     from tallybayes.models import Model
 
@@ -43,7 +43,7 @@ def opened_trials(options: Namespace, kinds: Sequence[str], once: bool) -> Itera
 
     With `once`, the caller reads the data of a saved model in one pass.
     """
-    from tallybayes.cli.data import labelled_data
+    from tallybayes.cli.shared.data import labelled_data
     from tallybayes.engine import Stream
     from tallybayes.evaluation import Fitted, Folds
 
@@ -67,7 +67,7 @@ def opened_trials(options: Namespace, kinds: Sequence[str], once: bool) -> Itera
 
 
 def _fitted(options: Namespace, data: "LabelledData", folds: "Folds", kind: str) -> "Fitted":
-    from tallybayes.cli.training import learner_for
+    from tallybayes.cli.shared.training import learner_for
     from tallybayes.evaluation import fit_folds
 
     fitted = fit_folds(learner_for(options, data.families, kind), folds)
@@ -78,7 +78,7 @@ def _saved_model(options: Namespace, kinds: Sequence[str]) -> "Model":
     """Its alpha, prior and costs can be changed for the trial, being no part of a tally."""
     from dataclasses import replace
 
-    from tallybayes.cli.training import learner_for
+    from tallybayes.cli.shared.training import learner_for
     from tallybayes.files.model_file import load
 
     if kinds or options.family:

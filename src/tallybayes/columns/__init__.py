@@ -5,11 +5,10 @@ from tallybayes.columns.inputs import as_column, as_table
 from tallybayes.columns.kinds import Kind
 from tallybayes.columns.sparse import SparseRows
 from tallybayes.columns.table import Table, compact
-from tallybayes.columns.values import Index, ordered
+from tallybayes.columns.values import ordered
 
 __all__ = [
     "Batch",
-    "Index",
     "Kind",
     "Labels",
     "SparseRows",

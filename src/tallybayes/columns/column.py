@@ -12,7 +12,7 @@ from tallybayes._errors import TallybayesError
 from tallybayes._types import Array, Floats, Integers, Name, Value
 from tallybayes.columns.kinds import Field, Kind
 from tallybayes.columns.levels import Factor, factorize
-from tallybayes.columns.values import LARGEST_EXACT, parse, values_of
+from tallybayes.columns.values import LARGEST_EXACT, values_of
 
 _PLAIN_NUMBERS = frozenset({int, float, bool, type(None)})
 _KIND_OF_DTYPE = {
@@ -50,7 +50,7 @@ class Column(ABC):
         return [v if v is None or type(v) is str else _as_text(v) for v in self.values()]
 
     def numbers(self, name: Name) -> Array:
-        """The cells in some numeric type, with NaN for missing."""
+        """The cells in some numeric type, with NaN for missing. Text is for the schema to read."""
         codes, values = self.levels()
         return np.array([*(_as_number(value, name) for value in values), np.nan])[codes]
 
@@ -156,9 +156,7 @@ class ArrayColumn(Column):
 
 
 def wall_clock(value: Value) -> datetime | None:
-    """A date, or its ISO text, as a time with no zone. None for anything else."""
-    if isinstance(value, str):
-        value = parse(value)
+    """A date as a time with no zone. None for anything else."""
     if isinstance(value, datetime):
         return value.replace(tzinfo=None)
     return datetime(value.year, value.month, value.day) if isinstance(value, date) else None
@@ -186,9 +184,8 @@ def _as_text(value: Value) -> str:
 
 
 def _as_number(value: Value, name: Name) -> float:
-    number = parse(value) if isinstance(value, str) else value
-    if isinstance(number, int | float | Decimal):
-        return float(number)
+    if isinstance(value, int | float | Decimal):
+        return float(value)
     raise not_numbers(name, value)
 
 

@@ -1,7 +1,7 @@
 """Rows and named columns, whatever held them. Families read their input through this alone."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from typing import Self
 
@@ -9,12 +9,11 @@ import numpy as np
 
 from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_MAGNITUDE
-from tallybayes._types import Array, Floats, Integers, Name, Names
+from tallybayes._types import Array, Floats, Integers, Name, Names, Value
 from tallybayes.columns.column import Column
 from tallybayes.columns.kinds import Kind
 from tallybayes.columns.levels import Codes
 from tallybayes.columns.sparse import SparseRows
-from tallybayes.columns.values import Index
 
 
 class Table(ABC):
@@ -70,10 +69,10 @@ class Table(ABC):
             values.append(tuple(column_values))
         return Codes(codes, tuple(values))
 
-    def levels_in(self, name: Name, index: Index) -> Array | int:
-        """Each cell's `Index.level`."""
+    def levels_in(self, name: Name, level_of: Callable[[Value], int]) -> Array | int:
+        """The level of each cell of a column, or 0 for a missing one."""
         codes, values = self.column(name).levels()
-        return np.array([*map(index.level, values), 0], np.int32).take(codes)
+        return np.array([*map(level_of, values), 0], np.int32).take(codes)
 
     def renamed(self, names: Names) -> Self:
         table = copy(self)

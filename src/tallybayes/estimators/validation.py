@@ -11,7 +11,7 @@ import numpy as np
 from tallybayes._errors import TallybayesError
 from tallybayes._types import Array, Floats, Integers
 from tallybayes._warn import warns_once
-from tallybayes.columns import Batch, Index, as_column, ordered
+from tallybayes.columns import Batch, as_column, ordered
 from tallybayes.engine import Stream
 from tallybayes.engine.folds import NEVER_HELD_OUT
 from tallybayes.estimators.base import Estimator
@@ -21,6 +21,7 @@ from tallybayes.evaluation.scoring import widened
 from tallybayes.learners import Learner
 from tallybayes.models import Model
 from tallybayes.models.review import review_training
+from tallybayes.schema.index import Index
 from tallybayes.tallies.base import select
 
 Split = tuple[Integers, Integers]  # the rows to train on, and those to score

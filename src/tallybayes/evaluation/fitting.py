@@ -8,7 +8,7 @@ import numpy as np
 from tallybayes._errors import TallybayesError
 from tallybayes._types import Integers
 from tallybayes._warn import silence
-from tallybayes.columns import Index, Labels, as_column
+from tallybayes.columns import Labels, as_column
 from tallybayes.engine import Stream, add_up, blocks, in_threads
 from tallybayes.engine.folds import NEVER_HELD_OUT
 from tallybayes.evaluation.folds import FoldedBatch, Folds, rows_by_fold
@@ -16,6 +16,7 @@ from tallybayes.families.base import BLOCK_BYTES
 from tallybayes.learners import Learner
 from tallybayes.models import Ledger, Model, Plan
 from tallybayes.schema.categories import UNFAMILIAR
+from tallybayes.schema.index import Index
 
 _MOST_CELLS = 256  # folds times classes, in one tally
 

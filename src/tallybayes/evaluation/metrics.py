@@ -10,11 +10,12 @@ import numpy as np
 from tallybayes._errors import TallybayesError
 from tallybayes._types import Floats, Value
 from tallybayes._warn import warn
-from tallybayes.columns import Index, ordered
+from tallybayes.columns import ordered
 from tallybayes.columns.values import as_array
 from tallybayes.evaluation.curves import Curve
 from tallybayes.evaluation.periods import Period, mean
 from tallybayes.evaluation.scoreboard import Scoreboard
+from tallybayes.schema.index import Index
 from tallybayes.scorecard.term import by_class
 
 REVIEWED_SHARES = np.append([0.001, 0.002, 0.005], np.arange(1, 101) / 100)

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tallybayes._types import Integers, Value
-from tallybayes.columns import Index, Table
+from tallybayes.columns import Table
 from tallybayes.evaluation.scored import Scored
 from tallybayes.evaluation.top_rows import HeldOutRows, TopRows
 from tallybayes.models import Model
 from tallybayes.models.reasons import runners_up, strongest_reasons
+from tallybayes.schema.index import Index
 
 MOST_MISTAKES = 1000
 _REASONS = 3

@@ -6,10 +6,10 @@ from typing import Any
 
 from tallybayes._errors import TallybayesError, suggest
 from tallybayes._types import Array, Floats, Integers, Value
-from tallybayes.columns import Index
 from tallybayes.evaluation.metrics import REVIEWED_SHARES, Metrics, Review
 from tallybayes.evaluation.mistakes import Mistake
 from tallybayes.evaluation.summary import as_text
+from tallybayes.schema.index import Index
 
 
 class Evaluation(Metrics):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tallybayes._types import Integers
-from tallybayes.columns import Index, Labels
+from tallybayes.columns import Labels
 from tallybayes.columns.batch import check_classes
 from tallybayes.evaluation.folds import Folds
 from tallybayes.evaluation.mistakes import Mistakes
@@ -12,6 +12,7 @@ from tallybayes.evaluation.ranking import EXACT_SCORES, Ranking
 from tallybayes.evaluation.scored import Scored
 from tallybayes.kernels.metrics import add_rows
 from tallybayes.models import Model
+from tallybayes.schema.index import Index
 
 CALIBRATION_BINS = 10
 

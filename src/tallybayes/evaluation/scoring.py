@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from tallybayes._types import Floats, Integers
-from tallybayes.columns import Index, Labels, Table
+from tallybayes.columns import Labels, Table
 from tallybayes.engine import blocks, in_threads
 from tallybayes.evaluation.fitting import Fitted
 from tallybayes.evaluation.folds import FoldedBatch, Folds, rows_by_fold
@@ -15,6 +15,7 @@ from tallybayes.evaluation.result import Evaluation
 from tallybayes.evaluation.scoreboard import Scoreboard
 from tallybayes.evaluation.scored import Scored
 from tallybayes.models import Model
+from tallybayes.schema.index import Index
 from tallybayes.tallies.base import select
 
 MODELS_PER_PASS = 20  # More folds take more passes, and no more memory.

@@ -10,9 +10,10 @@ import numpy as np
 
 from tallybayes._errors import TallybayesError
 from tallybayes._types import Floats, Name, Value
-from tallybayes.columns import Index, Kind
+from tallybayes.columns import Kind
 from tallybayes.kernels.curve import Bumps
 from tallybayes.models import Model
+from tallybayes.schema.index import Index
 from tallybayes.scorecard.lookup import Lookup
 from tallybayes.scorecard.term import Term
 

@@ -11,13 +11,14 @@ from tallybayes._errors import TallybayesError
 from tallybayes._limits import check_memory
 from tallybayes._record import Record, require, require_array
 from tallybayes._types import Array, Floats, Integers, Name, Names, Value
-from tallybayes.columns import Batch, Index, Kind, ordered
+from tallybayes.columns import Batch, Kind, ordered
 from tallybayes.columns.batch import check_classes
 from tallybayes.columns.kinds import CATEGORICAL
 from tallybayes.engine import Source, add_up, blocks, in_threads
 from tallybayes.families.base import BLOCK_BYTES, Family
 from tallybayes.models.plan import Group, Plan
 from tallybayes.schema.categories import Known, KnownValues
+from tallybayes.schema.index import Index
 from tallybayes.schema.labels import typed_labels
 from tallybayes.tallies.base import NeverLearnt, PrecisionLost, Tally, select, subtract_counts
 

@@ -10,7 +10,7 @@ import numpy as np
 from tallybayes._errors import TallybayesError
 from tallybayes._record import Record
 from tallybayes._types import Array, Floats, Integers, Name, Value
-from tallybayes.columns import Batch, Index, Table
+from tallybayes.columns import Batch, Table
 from tallybayes.columns.column import Column
 from tallybayes.columns.values import as_array
 from tallybayes.engine import Source
@@ -22,6 +22,7 @@ from tallybayes.models.plan import Plan
 from tallybayes.models.settings import Settings
 from tallybayes.schema.categories import Known
 from tallybayes.schema.doubts import warn_of_empty_rows
+from tallybayes.schema.index import Index
 from tallybayes.scorecard.scorecard import Scorecard
 from tallybayes.scorecard.term import Term, by_class
 

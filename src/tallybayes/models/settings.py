@@ -11,9 +11,9 @@ import numpy as np
 from tallybayes._errors import TallybayesError, suggest
 from tallybayes._record import Record
 from tallybayes._types import Array, Floats, Integers, Value
-from tallybayes.columns import Index
 from tallybayes.columns.values import plain
 from tallybayes.models.loss import Loss
+from tallybayes.schema.index import Index
 
 PRIORS = ("empirical", "smoothed", "uniform")
 

@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 
 from tallybayes._record import Record, require, require_array
 from tallybayes._types import Floats, Integers, Name, Value
-from tallybayes.columns import Index, Table, compact
+from tallybayes.columns import Table, compact
 from tallybayes.kernels.bins import find_bins
 from tallybayes.kernels.lookup import starts_of
 from tallybayes.schema.date_parts import DATE_PARTS
+from tallybayes.schema.index import Index
 
 Levels: TypeAlias = NDArray[np.int32]
 """[axes + 1, rows]: 0 is missing, and v + 1 is an axis's value v. The last row is all 0."""
@@ -103,7 +104,7 @@ class Axes(Record, tag="axes"):
                 codes, values = self._categories(block, axis)
                 levels[axis] = np.array([*map(index.level, values), 0])[codes]
             else:
-                levels[axis] = block.levels_in(self.columns[axis], index)
+                levels[axis] = block.levels_in(self.columns[axis], index.level)
         return levels
 
     def check(self) -> None:

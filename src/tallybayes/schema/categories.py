@@ -7,9 +7,10 @@ from typing import NamedTuple, Self
 
 from tallybayes._types import Integers, Name, Value
 from tallybayes._warn import warn
-from tallybayes.columns import Index, Kind
+from tallybayes.columns import Kind
 from tallybayes.columns.column import Column
 from tallybayes.columns.levels import Factor, merge_equal
+from tallybayes.schema.index import Index
 from tallybayes.schema.numbers import number_readings
 from tallybayes.schema.spellings import BOOLEANS, loosely, means_missing, tidy
 

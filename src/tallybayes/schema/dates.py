@@ -36,6 +36,14 @@ _ISO_START = re.compile(r"\d{4}-\d\d-\d\d(?:$|[T ]\d\d:)")
 _CENTURY_TURN = 69  # As in POSIX, the year 68 is 2068, and 69 is 1969.
 
 
+def iso_date(text: str) -> datetime | None:
+    """The date that a text spells as programs write it, with its time zone; or None."""
+    if _ISO_START.match(text):
+        with suppress(ValueError):
+            return datetime.fromisoformat(text.upper())
+    return None
+
+
 def date_readings(text: str) -> dict[str, datetime]:
     """The date that a text spells in each order of day, month and year in which it spells one.
 
@@ -44,9 +52,8 @@ def date_readings(text: str) -> dict[str, datetime]:
     >>> {order: str(day.date()) for order, day in date_readings("3/4/2024").items()}
     {'dmy': '2024-04-03', 'mdy': '2024-03-04'}
     """
-    if _ISO_START.match(text):
-        with suppress(ValueError):
-            return {ANY_ORDER: datetime.fromisoformat(text).replace(tzinfo=None)}
+    if moment := iso_date(text):
+        return {ANY_ORDER: moment.replace(tzinfo=None)}
     text = " ".join(text.lower().split())
     for pattern, orders in _SPELLINGS:
         if match := pattern.fullmatch(text):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date, datetime
 
 from tallybayes._types import Value
-from tallybayes.columns.values import parse
+from tallybayes.schema.index import literal
 
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 
@@ -28,7 +28,7 @@ def typed_labels(classes: Sequence[Value], is_new: bool) -> list[Value]:
 
 
 def _as_type(label: Value, wanted: type) -> Value:
-    value = parse(label) if isinstance(label, str) else label
+    value = literal(label) if isinstance(label, str) else label
     if wanted is float and type(value) is int:
         return float(value)
     if wanted is date and isinstance(value, datetime):

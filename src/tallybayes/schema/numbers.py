@@ -24,8 +24,10 @@ _GRAMMAR = {
     POINT: re.compile(rf"[+-]?(({_WHOLE[POINT]})(\.[01]*)?|\.[01]+){_EXPONENT}"),
     COMMA: re.compile(rf"[+-]?(({_WHOLE[COMMA]})(,[01]+)?|,[01]+){_EXPONENT}"),
 }
-_PLAIN = r"[+-]?+(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][+-]?+[0-9]{1,2}+)?+"
-_PLAIN_LINES = re.compile(rf"(?:{_PLAIN}\n)*+")
+_MANTISSA = r"[+-]?+(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)"
+_ONE_PLAIN = re.compile(rf"{_MANTISSA}(?:[eE][+-]?[0-9]+)?")
+# An exponent of three digits might overflow, so those are left to be read one by one.
+_PLAIN_LINES = re.compile(rf"(?:{_MANTISSA}(?:[eE][+-]?+[0-9]{{1,2}}+)?+\n)*+")
 _SURELY_POINT = re.compile(r"^-?(0\.[0-9]+|[0-9]+\.([0-9]{1,2}|[0-9]{4,}))$", re.MULTILINE)
 _TO_PLAIN = {
     POINT: str.maketrans("", "", ", '’"),
@@ -43,6 +45,17 @@ def are_plain(texts: list[str]) -> bool:
     """Whether all are numbers as a program writes them, such as -1234.5 or 1e-3."""
     lines = "\n".join([*texts, ""])
     return lines.count("\n") == len(texts) and _PLAIN_LINES.fullmatch(lines) is not None
+
+
+def plain_number(text: str) -> int | float | None:
+    """The number that a program would write so, with a whole one exact. 007 is no such number."""
+    digits = text.lstrip("+-")
+    is_padded = digits.startswith("0") and digits[1:2].isdigit()
+    if is_padded or len(text) > LONGEST_NUMBER or not _ONE_PLAIN.fullmatch(text):
+        return None
+    if digits.isdigit():
+        return int(text)
+    return float(text) if isfinite(float(text)) else None
 
 
 def number_readings(text: str) -> dict[str, float]:

@@ -11,12 +11,12 @@ from tallybayes.columns import Kind, Table, compact
 from tallybayes.columns.column import ArrayColumn, Column
 from tallybayes.columns.frame import Frame
 from tallybayes.columns.kinds import CATEGORICAL, Field
-from tallybayes.columns.typed_row import TypedRow
 from tallybayes.schema.categories import Known, as_categories
 from tallybayes.schema.conversion import as_dates, as_numbers
 from tallybayes.schema.dates import ORDERS
 from tallybayes.schema.inference import ColumnSample, fields_of, infer
 from tallybayes.schema.numbers import MARKS
+from tallybayes.schema.typed_row import TypedRow
 
 _PLAIN_TYPES = frozenset({str, int, float, bool})
 

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from tallybayes._types import Floats, Integers, Name, Value
-from tallybayes.columns import Index, Table, ordered
-from tallybayes.columns.typed_row import TypedRow
+from tallybayes.columns import Table, ordered
 from tallybayes.kernels.lanes import ClassTable
 from tallybayes.kernels.lookup import add_looked_up, starts_of
 from tallybayes.schema.axes import Axes, Levels, Values, bin_labels
+from tallybayes.schema.index import Index
+from tallybayes.schema.typed_row import TypedRow
 from tallybayes.scorecard.distributions import BinShares, CategoryShares, Distribution
 from tallybayes.scorecard.importance import mean_deviation
 from tallybayes.scorecard.term import Contributions, Description, Term, by_class

@@ -11,8 +11,8 @@ from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_CATEGORIES, check_tally_size
 from tallybayes._record import require, require_array
 from tallybayes._types import Floats, Integers, Names, Value
-from tallybayes.columns import Index
 from tallybayes.kernels.lookup import starts_of
+from tallybayes.schema.index import Index
 from tallybayes.tallies.base import Respell, Tally, select, subtract_counts
 
 

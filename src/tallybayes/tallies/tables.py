@@ -9,8 +9,9 @@ import numpy as np
 
 from tallybayes._record import require, require_array
 from tallybayes._types import Floats, Integers, Name, Names
-from tallybayes.columns import Index, Labels, Table
+from tallybayes.columns import Labels, Table
 from tallybayes.schema.axes import Axes, Values
+from tallybayes.schema.index import Index
 from tallybayes.tallies.base import Respell, Tally, select, subtract_counts
 from tallybayes.tallies.categories import check_category_count
 from tallybayes.tallies.grid import NO_AXIS, Grid, sizes_of

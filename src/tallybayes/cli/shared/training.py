@@ -8,11 +8,11 @@ from tallybayes._errors import suggest
 from tallybayes._warn import warn
 from tallybayes.cli import UsageError
 from tallybayes.cli.shared.options import FamilyChoice
-from tallybayes.columns.values import parse
 from tallybayes.families import as_family, family_named
 from tallybayes.families.base import Family
 from tallybayes.learners import Learner, learner_named
 from tallybayes.models import Settings
+from tallybayes.schema.index import literal
 
 
 def learner_for(options: Namespace, families: Any, kind: str | None) -> Learner:
@@ -47,9 +47,9 @@ def family_for(choice: FamilyChoice) -> Family[Any] | None:
 def _value(text: str) -> Any:
     if "," in text:
         items = tuple(item.strip() for item in text.split(",") if item.strip())
-        numbers = tuple(map(parse, items))
+        numbers = tuple(map(literal, items))
         return numbers if all(isinstance(each, int | float) for each in numbers) else items
-    number = parse(text)
+    number = literal(text)
     return None if text == "none" else number if isinstance(number, int | float) else text
 
 

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from tallybayes._types import Array, Floats, Integers
-from tallybayes.columns import Index
 from tallybayes.engine import add_up, blocks, in_threads
 from tallybayes.families.structured.weighted_text import WeightedText
 from tallybayes.families.text import Text
@@ -20,6 +19,7 @@ from tallybayes.learners.automatic.terms import GroupTerms
 from tallybayes.learners.automatic.weighting import Weighting
 from tallybayes.models.ledger import Ledger
 from tallybayes.models.plan import Group, Plan
+from tallybayes.schema.index import Index
 from tallybayes.tallies.words import WordCounts
 from tallybayes.text.reading import Reading
 from tallybayes.text.tokenizer import Tokenizer

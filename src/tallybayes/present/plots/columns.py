@@ -8,13 +8,14 @@ from matplotlib.axes import Axes
 
 from tallybayes._types import Array, Floats, Integers, Name, Value
 from tallybayes._warn import warns_once
-from tallybayes.columns import Batch, Index, Kind, ordered
+from tallybayes.columns import Batch, Kind, ordered
 from tallybayes.columns.column import Column
 from tallybayes.models import Model
 from tallybayes.present.plots import style
 from tallybayes.present.plots.densities import FittedLine, fitted_line
 from tallybayes.present.plots.inputs import check_used, model_in, rows_for
 from tallybayes.present.plots.style import INK, RULE, colour, label
+from tallybayes.schema.index import Index
 from tallybayes.schema.inference import infer
 from tallybayes.scorecard.distributions import CategoryShares, TellingWords
 

@@ -10,13 +10,14 @@ from matplotlib.lines import Line2D
 from tallybayes._errors import TallybayesError
 from tallybayes._types import Array, Floats, Name
 from tallybayes._warn import warns_once
-from tallybayes.columns import Index, Kind, Table, ordered
+from tallybayes.columns import Kind, Table, ordered
 from tallybayes.columns.column import ArrayColumn
 from tallybayes.models import Model
 from tallybayes.present.plots import style
 from tallybayes.present.plots.columns import holds_numbers
 from tallybayes.present.plots.inputs import check_used, model_in, only, rows_for
 from tallybayes.present.plots.style import colour, label
+from tallybayes.schema.index import Index
 
 _STEPS, _MOST_CATEGORIES, _MOST_POINTS = 240, 20, 2000
 

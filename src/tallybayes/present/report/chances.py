@@ -8,8 +8,9 @@ import numpy as np
 
 from tallybayes._layout import spelt
 from tallybayes._types import Floats, Integers, Name, Value
-from tallybayes.columns import Batch, Index, Table
+from tallybayes.columns import Batch, Table
 from tallybayes.models import Model
+from tallybayes.schema.index import Index
 from tallybayes.scorecard.distributions import CategoryShares
 
 _MOST_VALUES = 12

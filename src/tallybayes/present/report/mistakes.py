@@ -5,13 +5,14 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from tallybayes._types import Value
-from tallybayes.columns import Batch, Index
+from tallybayes.columns import Batch
 from tallybayes.evaluation import Scored
 from tallybayes.evaluation.mistakes import offer_mistakes
 from tallybayes.evaluation.top_rows import TopRows
 from tallybayes.models import Model
 from tallybayes.present.explanations.rows import each_explanation
 from tallybayes.present.explanations.text import as_html
+from tallybayes.schema.index import Index
 
 _SHOWN = 6
 _TERMS = 7

@@ -1,6 +1,6 @@
 """One dict whose cells need no converting, as a web service scores for each request."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,6 @@ import numpy as np
 from tallybayes._types import Array, Integers, Name, Names, Value
 from tallybayes.columns.column import Column
 from tallybayes.columns.table import Table
-from tallybayes.columns.values import Index
 
 
 class TypedRow(Table):
@@ -24,9 +23,9 @@ class TypedRow(Table):
     def dense(self, columns: Names) -> Array:
         return np.array([list(map(self._cells.get, columns))], np.float64)
 
-    def levels_in(self, name: Name, index: Index) -> int:
+    def levels_in(self, name: Name, level_of: Callable[[Value], int]) -> int:
         cell = self._cells.get(name)
-        return 0 if cell is None else index.level(cell)
+        return 0 if cell is None else level_of(cell)
 
     def column(self, name: Name) -> Column:
         return self._as_columns.column(name)

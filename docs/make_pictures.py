@@ -32,8 +32,8 @@ def photograph(page, picture):
     flags += " --no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
     command = ["chromium", *flags.split(), "--window-size=1200,2300", f"--screenshot={picture}"]
     subprocess.run([*command, Path(page).resolve().as_uri()], check=True, capture_output=True)
-    # The window is taller than the picture, which ends in the gap under the first row of columns.
-    Image.open(picture).crop((0, 0, 1200, 1877)).save(picture)
+    # The window is taller than the picture, which ends in the gap under the strongest columns.
+    Image.open(picture).crop((0, 0, 1200, 1706)).save(picture)
 
 
 with tempfile.TemporaryDirectory() as folder, chdir(folder):
@@ -47,6 +47,10 @@ with tempfile.TemporaryDirectory() as folder, chdir(folder):
     photograph("report.html", "report.png")
     (ROOT / "docs/images").mkdir(exist_ok=True)
     for path in Path().glob("*.png"):
-        small = Image.open(path).convert("RGB").quantize(128, dither=Image.Dither.NONE)
+        small = (
+            Image.open(path)
+            .convert("RGB")
+            .quantize(256, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
+        )
         small.save(ROOT / "docs/images" / path.name, optimize=True)
     tallybayes("explain penguins.tb penguins.csv --row 1 --by column")

@@ -165,7 +165,7 @@ def test_groups_and_times_split_as_in_the_library(
 def test_dates_are_split_in_their_own_order(shell, table, form):
     X, y = table
     days = pd.date_range("2023-12-01", periods=len(y))[::-1]
-    X.assign(opened=days.strftime(form), label=y).to_csv("table.csv", index=False)
+    X.assign(Opened=days.strftime(form), label=y).to_csv("table.csv", index=False)
     [period] = evaluated(shell, "--time", "opened", "--holdout", 0.2)["periods"]
     assert (period["first"], period["last"], period["rows"]) == ("2024-03-30", "2024-04-28", 30)
 

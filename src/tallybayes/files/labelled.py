@@ -57,6 +57,11 @@ class LabelledFiles:
     ) -> None:
         if not features and not sparse:
             raise no_features(readers[0], roles.target)
+        if roles.time:  # It may be a feature too, and must then be asked for in one spelling.
+            headings = [column.heading for column in features.values()]
+            roles = roles._replace(
+                time=match_names([roles.time], headings).get(roles.time, roles.time)
+            )
         self.roles, self.names = roles, compact(list(features))
         beside = [
             FileColumn(heading, _ASKED[role], label if role == "target" else None)

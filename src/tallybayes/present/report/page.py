@@ -78,7 +78,6 @@ def _environment() -> Environment:
         loader=PackageLoader(__name__.rpartition(".")[0]),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
     )
     environment.filters.update(percent=percent, escaped=escaped, label=partial(label, width=60))
     environment.filters.update(fixed=tables.fixed, amount=tables.amount)

@@ -97,8 +97,19 @@ def test_a_weight_that_drowned_the_others_is_not_forgotten(family):
 
 
 @pytest.mark.parametrize("n_rows", [100, 100_000])
-def test_forgetting_the_only_rows_that_vary_is_no_loss_of_precision(n_rows):
+@pytest.mark.parametrize("amount", [1, 25_000.37])
+def test_forgetting_the_only_rows_that_vary_is_no_loss_of_precision(n_rows, amount):
     flags, labels = np.zeros((n_rows, 1)), np.arange(n_rows) % 2
-    flags[5:10] = 1
+    flags[5:10] = amount
     model = tb.NaiveBayes("gaussian").fit(flags, labels).forget(flags[5:10], labels[5:10])
     assert_allclose(model.predict_proba([[1]]), model.predict_proba([[np.nan]]))
+
+
+def test_a_class_with_almost_no_spread_does_not_make_ordinary_rows_unforgettable():
+    random = np.random.default_rng(0)
+    labels = np.arange(80_000) % 5
+    cells = random.normal(size=(80_000, 1))
+    cells[labels == 0] *= 1e-8
+    cells[40_000:][labels[40_000:] == 1] = 0
+    model = tb.NaiveBayes("gaussian").fit(cells, labels).forget(cells[:40_000], labels[:40_000])
+    assert_same(model, tb.NaiveBayes("gaussian").fit(cells[40_000:], labels[40_000:]), cells[:200])

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tallybayes._limits import LEAST_VARIANCE
 from tallybayes._types import Array, Floats, Integers, Name, Value
 from tallybayes.columns import SparseRows, Table
 from tallybayes.kernels.lanes import ClassTable
@@ -16,8 +17,6 @@ from tallybayes.kernels.quadratic import add_quadratic, correct_stored
 from tallybayes.scorecard.distributions import Density
 from tallybayes.scorecard.importance import mean_deviation
 from tallybayes.scorecard.term import Contributions, Description, Term, by_class
-
-LEAST_VARIANCE = 1e-300  # Below this, the reciprocal overflows.
 
 _TYPICAL_ROWS = 512
 

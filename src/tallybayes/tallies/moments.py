@@ -12,7 +12,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from tallybayes._limits import MAX_MAGNITUDE, check_tally_size
+from tallybayes._limits import LEAST_VARIANCE, MAX_MAGNITUDE, check_tally_size
 from tallybayes._record import require, require_array
 from tallybayes._slabs import slabs
 from tallybayes._types import Array, Floats, Integers, Names
@@ -33,7 +33,8 @@ TWOFOLD_CELLS = 2**16  # A block up to this size is tallied in twofold precision
 
 _EPSILON = np.finfo(np.float64).eps
 _TWOFOLD_EPSILON = 2.0**-100
-_BELOW_FLOOR = 1e-4  # of another class's variance: estimation raises such a variance anyway
+_NOISE_IN_MEAN = 1e-10  # A mean's squared rounding is at most this share of a variance's.
+_BELOW_FLOOR = 1e-4  # of the typical variance: estimation raises such a variance anyway
 
 
 @dataclass(frozen=True, eq=False)
@@ -214,21 +215,28 @@ class Moments(Tally, tag="moments"):
             raise PrecisionLost(int(lost.any(axis=0).argmax()))
 
     def _negligible_variance(self, trusted: Array) -> Floats:
-        """For each column: far below the other classes', or else below that between the classes.
+        """For each column: far below the typical class's, or else below that between the classes.
 
         A column with no spread at all is taken to be constant, if it could not vary by more than
-        the tolerance of its value, or of 1.
+        the tolerance of its value, or of 1. Where there are several classes, it is enough that
+        their means agree so well.
         """
-        variance = self.variance()
-        least = np.where(trusted & (variance > 0), variance, np.inf).min(axis=0)
         pooled = self.pooled()
         overall, size = pooled.variance()[0], np.abs(pooled.mean[0])
-        # A mean keeps far more of its digits than a variance does.
-        rounding = 1e-10 * pooled.noise[0] / np.maximum(pooled.weight[0], 1e-300)
+        rounding = _NOISE_IN_MEAN * pooled.noise[0] / np.maximum(pooled.weight[0], 1e-300)
         varies = overall > rounding + (4 * _EPSILON * size) ** 2
         if_constant = (TOLERANCE * np.maximum(size, 1)) ** 2
+        if_constant[np.count_nonzero(self.weight, axis=0) > 1] /= _NOISE_IN_MEAN
         otherwise = np.where(varies, _BELOW_FLOOR * overall, if_constant)
-        return np.where(least < np.inf, _BELOW_FLOOR * least, otherwise)
+        return typical_variance(_BELOW_FLOOR * self.variance() * trusted, otherwise)
+
+
+def typical_variance(variance: Floats, otherwise: Floats) -> Floats:
+    """Each column's median positive class variance: of two middle ones, the smaller."""
+    positive = variance > LEAST_VARIANCE
+    ranked = np.sort(np.where(positive, variance, np.inf), axis=0)
+    middle = np.maximum(positive.sum(axis=0, keepdims=True) - 1, 0) // 2
+    return np.where(positive.any(axis=0), np.take_along_axis(ranked, middle, axis=0)[0], otherwise)
 
 
 def exact_sum(left: Floats, right: Floats) -> tuple[Floats, Floats]:

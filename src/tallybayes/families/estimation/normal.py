@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from tallybayes._limits import LEAST_VARIANCE
 from tallybayes._types import Floats, Names
-from tallybayes.scorecard.quadratic import LEAST_VARIANCE
 from tallybayes.scorecard.quadratic_form import QuadraticForm
 from tallybayes.tallies.comoments import CoMoments
-from tallybayes.tallies.moments import Moments
+from tallybayes.tallies.moments import Moments, typical_variance
 
 VARIANCE_FLOOR = 1e-3
 
@@ -22,14 +22,6 @@ def mean_and_variance(moments: Moments, ddof: int) -> tuple[Floats, Floats]:
     seen = moments.weight > 0
     varies = overall > 1e4 * LEAST_VARIANCE
     return np.where(seen, moments.mean, pooled.mean), np.where(seen, floored, overall) * varies
-
-
-def typical_variance(variance: Floats, otherwise: Floats) -> Floats:
-    """Each column's median positive class variance: of two middle ones, the smaller."""
-    positive = variance > LEAST_VARIANCE
-    ranked = np.sort(np.where(positive, variance, np.inf), axis=0)
-    middle = np.maximum(positive.sum(axis=0, keepdims=True) - 1, 0) // 2
-    return np.where(positive.any(axis=0), np.take_along_axis(ranked, middle, axis=0)[0], otherwise)
 
 
 def along_components(tally: CoMoments, columns: Names, ddof: int) -> QuadraticForm:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from mixed import MODELS, mixed
-from runtimes import RUNTIMES
+from runtimes import ENGINES, RUNTIMES
 
 import tallybayes as tb
 
@@ -87,3 +87,25 @@ def test_both_discriminants_export_and_fade_with_gaps(runtime, runtimes):
     model = tb.AutoBayes().fit(table, labels)
     assert {"linear discriminant", "quadratic discriminant"} < set(model.describe()["columns"])
     runtimes.check(model, table[:40].mask(random.random((40, 8)) < 0.3), runtime)
+
+
+@pytest.mark.parametrize("runtime", [*ENGINES, "python"])
+def test_categories_learnt_as_text_answer_to_the_values_that_they_spell(runtime, runtimes):
+    as_in_a_file = {
+        "floor": ["1", "1", "2", "10"],
+        "rate": ["0.0", "0.50", "0.50", "2.0"],
+        "member": ["TRUE", "TRUE", "FALSE", "TRUE"],
+        "day": ["2024-02-29", "2024-02-29", "1999-12-31", "2024-02-29"],
+    }
+    model = tb.NaiveBayes("categorical").fit(pd.DataFrame(as_in_a_file), list("aabb"))
+    typed = pd.DataFrame(as_in_a_file).astype({"floor": float, "rate": float, "day": "M8[s]"})
+    typed["member"] = typed["member"] == "TRUE"
+    runtimes.check(model, typed, runtime)
+    runtimes.check(model, pd.DataFrame(as_in_a_file), runtime)
+
+
+@pytest.mark.parametrize("runtime", RUNTIMES)
+@pytest.mark.parametrize("family", ["bernoulli", "gaussian"])
+def test_booleans_are_read_as_numbers(family, runtime, runtimes):
+    table = pd.DataFrame({"member": pd.array([True, True, False, None, False, True], "boolean")})
+    runtimes.check(tb.NaiveBayes(family).fit(table, list("aaabbb")), table, runtime)

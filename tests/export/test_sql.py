@@ -79,3 +79,14 @@ def test_other_dialects_are_one_statement_that_names_each_term(dialect, tmp_path
     [select] = sqlglot.parse(text, dialect)
     assert select.named_selects[-4:] == ["prediction", "p_ant", "p_bee", "p_cat"]
     assert "/* mass | size */" in text
+
+
+@pytest.mark.parametrize(
+    "family", ["gaussian", tb.Gaussian(decorrelate=True), "kernel", "multinomial"], ids=str
+)
+def test_postgres_does_not_raise_on_numbers_that_underflow(family, runtimes):
+    cells = np.array([[0.0, 9], [0, 7], [-30, 1], [30, 2]])
+    table = pd.DataFrame(np.abs(cells) if family == "multinomial" else cells, columns=["p", "q"])
+    model = tb.NaiveBayes(family).fit(table, list("aabb"))
+    tiny = [1e-170, 1e-300, 5e-324]
+    runtimes.check(model, pd.DataFrame({"p": tiny, "q": tiny}), "postgres")

@@ -110,3 +110,8 @@ def test_one_dict_is_scored_as_it_is_among_others(kind):
     alone = [model.predict_proba([row])[0] for row in rows]
     assert_allclose(alone, model.predict_proba(rows), rtol=1e-12)
     assert [model.explain([row])[0].decision for row in rows] == model.predict(rows).tolist()
+
+
+def test_columns_that_give_no_evidence_share_the_importance_evenly():
+    model = tb.NaiveBayes({2: "ignore"}).fit(np.ones((4, 3)), list("aabb"))
+    assert model.feature_importances_.tolist() == [0.5, 0.5, 0]

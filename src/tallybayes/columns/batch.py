@@ -7,7 +7,7 @@ import numpy as np
 
 from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_CLASSES, MAX_WEIGHT
-from tallybayes._types import Floats, Integers, Value
+from tallybayes._types import Array, Floats, Integers, Value
 from tallybayes.columns.column import Column
 from tallybayes.columns.inputs import as_column, as_table
 from tallybayes.columns.table import Table
@@ -20,6 +20,10 @@ class Labels(NamedTuple):
     codes: Integers
     classes: tuple[Value, ...]
     weights: Floats
+
+    def rows(self, chosen: slice | Array) -> "Labels":
+        """By position, or by a mask. The classes stay as they are."""
+        return Labels(self.codes[chosen], self.classes, self.weights[chosen])
 
     def class_weight(self) -> Floats:
         return np.bincount(self.codes, self.weights, len(self.classes)).astype(float, copy=False)

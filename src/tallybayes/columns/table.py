@@ -1,7 +1,7 @@
 """Rows and named columns, whatever held them. Families read their input through this alone."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from typing import Self
 
@@ -38,6 +38,11 @@ class Table(ABC):
     @abstractmethod
     def row_bytes(self, columns: Names) -> float:
         """About how much is read of each row."""
+
+    def bytes_read(self, columns: Names, made_dense: Iterable[Names]) -> float:
+        """`row_bytes`, with those that it takes to make some columns of a sparse table dense."""
+        n_dense = sum(map(len, made_dense)) if self.is_sparse else 0
+        return self.row_bytes(columns) + 8 * n_dense
 
     @abstractmethod
     def joined(self, others: Sequence[Self]) -> Self:

@@ -216,5 +216,26 @@ class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
         return tags
 
 
+class SmoothedEstimator(Estimator):
+    """The parameters of the models whose smoothing the user sets, with `alpha`."""
+
+    def __init__(
+        self,
+        families: Any = None,
+        alpha: float = 1.0,
+        prior: Any = "empirical",
+        costs: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.families = families
+        self.alpha = alpha
+        self.prior = prior
+        self.costs = costs
+        self.n_jobs = n_jobs
+
+    def _options(self) -> tuple[Any, Settings, int | None]:
+        return self.families, Settings.of(self.alpha, self.prior, self.costs), self.n_jobs
+
+
 def _risks(model: Model, table: Table, n_jobs: int | None) -> Floats:
     return model.risks(model.probabilities(table, n_jobs))

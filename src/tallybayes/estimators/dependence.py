@@ -2,31 +2,14 @@
 
 from typing import Any
 
-from tallybayes.estimators.base import Estimator
+from tallybayes.estimators.base import SmoothedEstimator
 from tallybayes.learners import Learner
 from tallybayes.learners.dependence import AodeLearner, SpodeLearner, TanLearner, parent_of
 from tallybayes.learners.survey import families_of
-from tallybayes.models import Model, Settings
+from tallybayes.models import Model
 
 
-class _OneDependence(Estimator):
-    def __init__(
-        self,
-        families: Any = None,
-        alpha: float = 1.0,
-        prior: Any = "empirical",
-        costs: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.families = families
-        self.alpha = alpha
-        self.prior = prior
-        self.costs = costs
-        self.n_jobs = n_jobs
-
-    def _options(self) -> tuple[Any, Settings, int | None]:
-        return self.families, Settings.of(self.alpha, self.prior, self.costs), self.n_jobs
-
+class _OneDependence(SmoothedEstimator):
     @classmethod
     def _arguments_of(cls, model: Model) -> dict[str, Any]:
         return {"families": families_of(model.plan), **super()._arguments_of(model)}

@@ -1,11 +1,11 @@
 from typing import Any
 
-from tallybayes.estimators.base import Estimator
+from tallybayes.estimators.base import SmoothedEstimator
 from tallybayes.learners import Learner
-from tallybayes.models import Model, Settings
+from tallybayes.models import Model
 
 
-class NaiveBayes(Estimator):
+class NaiveBayes(SmoothedEstimator):
     """Naive Bayes with a family for each column: p(c | x) is proportional to p(c) Π p(x_j | c).
 
     A missing cell, or a category never seen, gives no evidence.
@@ -24,22 +24,8 @@ class NaiveBayes(Estimator):
     array([[0.25, 0.75]])
     """
 
-    def __init__(
-        self,
-        families: Any = None,
-        alpha: float = 1.0,
-        prior: Any = "empirical",
-        costs: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.families = families
-        self.alpha = alpha
-        self.prior = prior
-        self.costs = costs
-        self.n_jobs = n_jobs
-
     def _learner(self) -> Learner:
-        return Learner(self.families, Settings.of(self.alpha, self.prior, self.costs), self.n_jobs)
+        return Learner(*self._options())
 
     @classmethod
     def _arguments_of(cls, model: Model) -> dict[str, Any]:

@@ -102,15 +102,11 @@ def _together(plan: Plan, folded: FoldedBatch, labels: Labels, n_jobs: int | Non
     batch = folded.batch._replace(target=as_column(folded.folds * size + labels.codes))
     ledger = Ledger.of(plan, Stream.of(batch), n_jobs)
     cells = Index(ledger.classes)
-    return _ByFold(
-        (
-            fold,
-            ledger.select_classes(
-                labels.classes, cells.find(range(fold * size, (fold + 1) * size))
-            ),
-        )
-        for fold in sorted({cell // size for cell in ledger.classes})
-    )
+    by_fold = _ByFold()
+    for fold in sorted({cell // size for cell in ledger.classes}):
+        own = cells.find(range(fold * size, (fold + 1) * size))
+        by_fold[fold] = ledger.select_classes(labels.classes, own)
+    return by_fold
 
 
 def _apart(plan: Plan, folded: FoldedBatch, n_jobs: int | None) -> _ByFold:

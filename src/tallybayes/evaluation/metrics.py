@@ -56,7 +56,7 @@ class Metrics:
         if learnt:
             board.model.settings.check_labels(labels)
         if unknown := board.classes[len(board.model.classes) :]:
-            more = f" and {len(unknown) - 1:,} more" * (len(unknown) > 1)
+            more = f" and {len(unknown) - 1:,} more" if len(unknown) > 1 else ""
             warn(
                 f"the model never learnt the class {unknown[0]!r}{more}, so it is wrong on all "
                 "such rows. Check their spelling, or train on some."

@@ -47,8 +47,8 @@ def held_out(fitted: Fitted, folds: Folds, n_jobs: int | None) -> Iterator[Score
         _estimate([whole, *models.values()])
         for folded in folds:
             table = whole.plan.matched(folded.batch.table)
-            row_bytes = whole.plan.row_bytes(table) + 8 * len(whole.classes)
-            _ = folded.labels  # likewise made before the threads start
+            row_bytes = whole.scorecard.row_bytes(table) + 8 * len(whole.classes)
+            _ = folded.labels  # Made here, before the threads start.
             job = partial(_score, whole, models, folded, folds.learnt if is_trained else None)
             yield from in_threads(job, blocks(table.n_rows, row_bytes, _BLOCK_BYTES), n_jobs)
         is_trained = False
@@ -68,11 +68,11 @@ def _score(
     rows: slice,
 ) -> Scored:
     block, folds = folded.batch.rows(rows), folded.folds[rows]
-    table, labels = block.table, _of_rows(folded.labels, rows)
+    table, labels = block.table, folded.labels.rows(rows)
     training = np.zeros(2)
     if learnt:
         own = learnt(folds)
-        training = _wrong_and_all(whole, table.rows(own), _of_rows(labels, own))
+        training = _wrong_and_all(whole, table.rows(own), labels.rows(own))
     by_fold = {fold: part for fold, part in rows_by_fold(folds).items() if fold in models}
     held = np.concatenate([np.empty(0, np.int64), *by_fold.values()])
     results = [_decide(whole, models[fold], table.rows(part)) for fold, part in by_fold.items()]
@@ -84,7 +84,7 @@ def _score(
         held,
         held + (folded.start + rows.start),
         folds[held],
-        _of_rows(labels, held),
+        labels.rows(held),
         probabilities,
         decided,
         training,
@@ -110,7 +110,3 @@ def _wrong_and_all(model: Model, table: Table, labels: Labels) -> Floats:
     truth = Index(model.classes).find(labels.classes)[labels.codes]
     wrong = model.decisions(table, n_jobs=1) != truth
     return np.array([(labels.weights * wrong).sum(), labels.weights.sum()])
-
-
-def _of_rows(labels: Labels, rows: slice | Integers) -> Labels:
-    return Labels(labels.codes[rows], labels.classes, labels.weights[rows])

@@ -35,7 +35,7 @@ def as_text(results: Sequence[Metrics]) -> str:
         metrics.append([f"top-{k} accuracy", *(fixed(each.top_accuracy(k)) for each in results)])
     parts = [[f"{first.rows:,} rows scored, by {first.method}"], aligned(metrics, "<>")]
     for result in results:
-        parts += _tables_of(result, f"{result.model}: " * (len(results) > 1))
+        parts += _tables_of(result, f"{result.model}: " if len(results) > 1 else "")
     for result in results:
         if note := overconfidence(result):
             parts.append(list(note))

@@ -25,7 +25,8 @@ def exported(model: Model, to: str, dialect: str, table: str) -> bytes:
         from tallybayes.export.python.module import as_python
 
         return as_python(portable).encode()
-    for name in model.scorecard.text_columns:
+    if model.scorecard.text_columns:
+        name = model.scorecard.text_columns[0]
         raise TallybayesError(
             f"Column {name!r} is text, which {to.upper()} cannot split into the same words. Export "
             "to 'python' (--to python), or train with the family 'ignore' for that column."

@@ -13,7 +13,8 @@ from tallybayes._types import Floats, Name, Value
 from tallybayes.columns import Kind
 from tallybayes.kernels.curve import Bumps
 from tallybayes.models import Model
-from tallybayes.schema.index import Index
+from tallybayes.schema.date_parts import DATE_PARTS
+from tallybayes.schema.index import Index, literal
 from tallybayes.scorecard.lookup import Lookup
 from tallybayes.scorecard.term import Term
 
@@ -51,12 +52,20 @@ class Portable:
         log_prior, rules_out = finite(scorecard.log_prior), model.settings.alpha == 0
         return cls(inputs, others, model.classes, log_prior, terms, _costs(model), rules_out)
 
-    def categories(self, lookup: Lookup, axis: int) -> list[Value]:
-        """An axis's values, all in the type of its column."""
-        name = lookup.axes.columns[axis]
-        typed = _AS_TYPE[self.inputs[name]]
-        check_distinct(lookup.values[axis], typed, f"In column {name!r}, the categories", "type")
-        return list(map(typed, lookup.values[axis]))
+    def levels(self, lookup: Lookup, axis: int) -> dict[Value, int]:
+        """The level of each category in its column's type, or of each position of a date's part."""
+        name, values = lookup.axes.columns[axis], lookup.values[axis]
+        if part := lookup.axes.part_of(axis):
+            typed: Callable[[Value], Value] = DATE_PARTS[part].values.index
+        else:
+            typed = _AS_TYPE[self.inputs[name]]
+        check_distinct(values, typed, f"In column {name!r}, the categories", "type")
+        levels = {typed(value): level for level, value in enumerate(values, 1)}
+        if self.inputs[name] != "string":
+            return levels
+        # A file's "1" may be a database's 1.0, and the library takes the two for one category.
+        casts = {cast: level for text, level in levels.items() for cast in _as_cast(text)}
+        return levels | {cast: level for cast, level in casts.items() if cast not in levels}
 
 
 def check_distinct(
@@ -112,12 +121,25 @@ def _input_type(name: Name, holds: Kind | Sequence[Value]) -> InputType:
         return "code"
     if types and all(issubclass(each, date) for each in types):
         return "date"
-    for each in types - {str, bool, int, float, Decimal}:
+    if others := types - {str, bool, int, float, Decimal}:
         raise TallybayesError(
-            f"Column {name!r} has categories of the type {each.__name__}, which an export cannot "
-            "hold. Convert them to strings or numbers, and train again."
+            f"Column {name!r} has categories of the type {others.pop().__name__}, which an export "
+            "cannot hold. Convert them to strings or numbers, and train again."
         )
     return "string"
+
+
+def _as_cast(text: str) -> list[str]:
+    """What the number, boolean or date that a category spells may become when cast to text."""
+    value = literal(text)
+    if isinstance(value, bool):
+        return [str(value), str(value).lower(), str(int(value))]
+    if isinstance(value, datetime):
+        day = [value.date().isoformat()] if value.time() == time() else []
+        return [*day, value.isoformat(), value.isoformat(" ")]
+    if value is None:
+        return []
+    return [str(int(value)), f"{int(value)}.0"] if value == int(value) else [repr(value)]
 
 
 def _as_number(value: Value) -> int | float:

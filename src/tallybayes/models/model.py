@@ -165,10 +165,12 @@ class Model(Record, tag="model"):
         return names
 
     def feature_importances(self) -> Floats:
-        """Of each column, as shares. If none gives any evidence, they are all 0."""
+        """Of each column, as shares. If none gives any evidence, those in use share evenly."""
         by_name = self.scorecard.importances
+        if not any(by_name.values()):
+            by_name = dict.fromkeys(self.plan.used or self.plan.names, 1.0)
         importances = np.array([by_name.get(name, 0.0) for name in self.plan.names])
-        return importances / (importances.sum() or 1)
+        return importances / importances.sum()
 
     def describe(self) -> dict[str, Any]:
         """The priors, and under "columns" the parameters of each column, and then of each pair."""

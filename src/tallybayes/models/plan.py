@@ -142,9 +142,9 @@ class Plan(Record, tag="plan"):
         return plan._adding((g.family, _without(g.columns, self.used)) for g in other.groups)
 
     def row_bytes(self, table: Table) -> float:
-        """About how much memory the families read for each row."""
-        dense = sum(len(g.columns) for g in self.groups if not g.family.reads_sparse)
-        return table.row_bytes(self.used) + 8 * dense * table.is_sparse
+        """About how much memory tallying reads for each row."""
+        dense = (group.columns for group in self.groups if not group.family.reads_sparse)
+        return table.bytes_read(self.used, made_dense=dense)
 
     def check(self) -> None:
         """Reject a plan from a damaged file."""

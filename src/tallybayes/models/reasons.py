@@ -39,7 +39,7 @@ def strongest_reasons(
     """
     table = model.read(table)
     reasons = np.full((count, table.n_rows), None)
-    row_bytes = (8 + model.plan.row_bytes(table)) * (2 + len(model.classes))
+    row_bytes = (8 + model.scorecard.row_bytes(table)) * (2 + len(model.classes))
 
     def fill(rows: slice) -> None:
         _fill(reasons[:, rows], model, table.rows(rows), first[rows], second[rows])

@@ -250,7 +250,7 @@ class Lookup(Term):
         cuts, shares = np.asarray(self.axes.cuts_of(axis)), self._shares(table, axis)
         if self.marginals is None or len(shares) <= _SHOWN_BINS:
             return BinShares(cuts, shares)
-        firsts = -(-np.arange(_SHOWN_BINS) * len(shares) // _SHOWN_BINS)
+        firsts = np.ceil(np.arange(_SHOWN_BINS) * len(shares) / _SHOWN_BINS).astype(np.int64)
         return BinShares(cuts[firsts[1:] - 1], np.add.reduceat(shares, firsts))
 
     def _describe_axis(self, table: int, axis: int, classes: Sequence[Value]) -> dict[str, Any]:

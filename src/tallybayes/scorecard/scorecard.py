@@ -87,9 +87,9 @@ class Scorecard:
         return term.distribution(column, self.class_weight)
 
     def row_bytes(self, table: Table) -> float:
-        """About how much memory the terms read for each row."""
-        made_dense = sum(len(term.columns) for term in self.terms if not term.reads_sparse)
-        return table.row_bytes(self.columns) + 8 * made_dense * table.is_sparse
+        """About how much memory scoring reads for each row."""
+        dense = (term.columns for term in self.terms if not term.reads_sparse)
+        return table.bytes_read(self.columns, made_dense=dense)
 
     def _scores(
         self, table: Table, normalise: Callable[[Floats, Floats], int] | None, n_jobs: int | None

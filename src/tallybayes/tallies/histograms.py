@@ -30,7 +30,7 @@ class Histogram(Record, tag="histogram"):
     def of(cls, numbers: Floats, labels: Labels) -> Self:
         counted = ~np.isnan(numbers) & (labels.weights > 0)
         numbers = numbers[counted] + 0.0  # This makes -0.0 the same as 0.0.
-        labels = Labels(labels.codes[counted], labels.classes, labels.weights[counted])
+        labels = labels.rows(counted)
         dropped = _bits_to_drop(np.sort(numbers))
         cleared = _cleared(numbers, dropped)
         codes, firsts = number_rows(cleared.view(np.uint64).reshape(-1, 1))

@@ -1,6 +1,6 @@
 """The features of a row in ONNX: numbers, and the levels of categories, bins and parts of dates."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from datetime import datetime
 
 import numpy as np
@@ -46,18 +46,19 @@ class Features:
         if cuts is not None:
             level = _count_below(cell, cuts) + 1
         elif part:
-            known = {value: level for level, value in enumerate(lookup.values[axis], 1)}
-            levels = np.array([known.get(value, never_seen) for value in DATE_PARTS[part].values])
+            known = self._model.levels(lookup, axis)
+            positions = range(len(DATE_PARTS[part].values))
+            levels = np.array([known.get(position, never_seen) for position in positions])
             level = _date_part(cell.is_present().choose(cell, 0.0), part).pick_from(levels)
         elif self._model.inputs[name] == "string":
-            return _of_strings(cell, self._model.categories(lookup, axis), never_seen)
+            return _of_strings(cell, self._model.levels(lookup, axis), never_seen)
         else:
-            level = _of_numbers(cell, self._model.categories(lookup, axis), never_seen)
+            level = _of_numbers(cell, self._model.levels(lookup, axis), never_seen)
         return cell.is_present().choose(level, 0)
 
 
-def _of_strings(cell: Tensor, categories: Sequence[str], never_seen: int) -> Tensor:
-    if "" in categories:
+def _of_strings(cell: Tensor, levels: Mapping[str, int], never_seen: int) -> Tensor:
+    if "" in levels:
         raise TallybayesError(
             f"Column {cell.name!r} has the empty string as a category, which in ONNX is a gap. "
             "Export to 'sql' or 'python', or make those cells None and train again."
@@ -65,20 +66,21 @@ def _of_strings(cell: Tensor, categories: Sequence[str], never_seen: int) -> Ten
     return cell.apply(
         "LabelEncoder",
         domain="ai.onnx.ml",
-        keys_strings=["", *categories],
-        values_int64s=list(range(len(categories) + 1)),
+        keys_strings=["", *levels],
+        values_int64s=[0, *levels.values()],
         default_int64=never_seen,
     )
 
 
-def _of_numbers(cell: Tensor, categories: Sequence[Value], never_seen: int) -> Tensor:
+def _of_numbers(cell: Tensor, levels: Mapping[Value, int], never_seen: int) -> Tensor:
     what = f"In column {cell.name!r}, the categories"
-    check_distinct(categories, _as_float, what, "digits that float64 does not hold")
-    numbers = np.array([_as_float(value) for value in categories], np.float64)
+    check_distinct(levels, _as_float, what, "digits that float64 does not hold")
+    numbers = np.array([_as_float(value) for value in levels], np.float64)
     order = np.argsort(numbers)
     position = _count_below(cell, numbers[order])
     is_known = position.pick_from(np.append(numbers[order], np.nan)).equals(cell)
-    return is_known.choose(position.pick_from(np.append(order + 1, 0)), never_seen)
+    in_order = np.array(list(levels.values()), np.int64)[order]
+    return is_known.choose(position.pick_from(np.append(in_order, 0)), never_seen)
 
 
 def _as_float(value: Value) -> float:

@@ -32,9 +32,8 @@ class Literals:
     def of(self, value: Any) -> str:
         if isinstance(value, np.ndarray):
             return self._array(value.ravel())
-        if isinstance(
-            value, Numbered
-        ):  # No word has a line break, and one string compiles at once.
+        if isinstance(value, Numbered):
+            # No word has a line break, and one string compiles at once.
             lines = "".join(f"{word}\n" for word in value.words)
             return f"{{word: at for at, word in enumerate({lines!r}.split('\\n')[:-1])}}"
         if isinstance(value, dict):
@@ -74,7 +73,9 @@ class Literals:
 def _listed(brackets: str, items: list[str]) -> str:
     """On one line if they fit. Else short items share lines, and long ones have their own."""
     opening, closing = brackets[0], brackets[1]
-    line = ", ".join(items) + "," * (brackets == "()" and len(items) == 1)
+    line = ", ".join(items)
+    if brackets == "()" and len(items) == 1:
+        line += ","
     if len(line) <= _WIDTH and "\n" not in line:
         return opening + line + closing
     lines = [""]

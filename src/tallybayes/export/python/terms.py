@@ -1,6 +1,7 @@
 """Each kind of term as a function of the scorer, with the tables that it takes."""
 
 from collections.abc import Callable
+from datetime import datetime
 from functools import singledispatch
 from typing import Any
 
@@ -10,7 +11,6 @@ from tallybayes._errors import TallybayesError
 from tallybayes.export.portable import Portable, bumps_of, finite, speaking_tables
 from tallybayes.export.python.literals import Numbered
 from tallybayes.export.python.scorer import levels, numbers, words
-from tallybayes.schema.date_parts import DATE_PARTS
 from tallybayes.scorecard.curve import Curve
 from tallybayes.scorecard.linear import Line, Linear
 from tallybayes.scorecard.lookup import Lookup
@@ -72,12 +72,10 @@ def _axis(term: Lookup, axis: int, model: Portable) -> tuple[Any, ...]:
     column, part, cuts = term.axes.columns[axis], term.axes.part_of(axis), term.axes.cuts_of(axis)
     if cuts is not None:
         return column, levels.bin_level, cuts
-    if part:
-        keys = list(map(DATE_PARTS[part].values.index, term.values[axis]))
-    else:
-        keys = model.categories(term, axis)
-    spelt = (key.isoformat() if hasattr(key, "isoformat") else key for key in keys)
-    known = {key: level for level, key in enumerate(spelt, 1)}
+    known = {
+        key.isoformat() if isinstance(key, datetime) else key: level
+        for key, level in model.levels(term, axis).items()
+    }
     return column, _LEVEL_OF[part or model.inputs[column]], known
 
 

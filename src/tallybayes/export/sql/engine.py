@@ -43,9 +43,8 @@ class Engine:
     def array(self, numbers: Floats) -> Sql:
         """As one string, which an engine reads far sooner than a literal for each number."""
         listed = ", ".join(map(repr, numbers.tolist()))
-        return cast(
-            literal(f"[{listed}]" if self.dialect == "duckdb" else f"{{{listed}}}"), "array<double>"
-        )
+        bracketed = f"[{listed}]" if self.dialect == "duckdb" else f"{{{listed}}}"
+        return cast(literal(bracketed), "array<double>")
 
     def name_form(self, name: str) -> str:
         """What is left of a quoted name when the engine compares it."""
@@ -64,8 +63,10 @@ class Engine:
         """A cell in the type that the model's literals have, and NULL if it is missing."""
         if type_ == "date":
             return self._timestamp(cell)
-        if type_ in ("number", "code"):
-            return self._without_nan(cast(cell, "double") if type_ == "number" else cell)
+        if type_ == "number":
+            return self._without_nan(self._double(cell))
+        if type_ == "code":
+            return self._without_nan(cell)
         return cast(cell, "int" if type_ == "boolean" else "text")
 
     def constant(self, value: object) -> Sql:
@@ -105,6 +106,19 @@ class Engine:
         if self.dialect == "sqlite":
             step = step.limit(-1, copy=False)
         return step.offset(0, copy=False) if self.dialect in ("sqlite", "postgres") else step
+
+    def unless_negligible(self, amount: Sql, least: Sql, value: Sql) -> Sql:
+        """The value, which may be 0 for an amount below `least`. PostgreSQL raises on underflow."""
+        if self.dialect != "postgres":
+            return value
+        return case([(exp.Abs(this=amount.copy()) < least, literal(0.0))], value)
+
+    def _double(self, cell: Sql) -> Sql:
+        if self.dialect == "postgres":  # Text is its only type to which booleans and floats cast.
+            cell = cast(cell, "text")
+            for word, digit in (("true", "1"), ("false", "0")):
+                cell = exp.Replace(this=cell, expression=literal(word), replacement=literal(digit))
+        return cast(cell, "double")
 
     def _timestamp(self, cell: Sql) -> Sql:
         if self.dialect != "sqlite":

@@ -1,14 +1,14 @@
 """The features of a row in SQL: numbers, and the levels of categories, bins and parts of dates."""
 
 from collections.abc import Sequence
+from math import ceil
 
 from sqlglot import exp
 
-from tallybayes._types import Name, Value
+from tallybayes._types import Name
 from tallybayes.export.portable import Portable
 from tallybayes.export.sql.expressions import Sql, case, is_null, literal
 from tallybayes.export.sql.query import Query
-from tallybayes.schema.date_parts import DATE_PARTS
 from tallybayes.scorecard.lookup import Lookup
 
 _BRANCHES = 8
@@ -18,7 +18,7 @@ class Features:
     """Each is defined once, when a term first asks for it."""
 
     def __init__(self, query: Query, model: Portable, cells: dict[Name, Sql]) -> None:
-        self.query, self.classes = query, model.classes
+        self.query, self.engine, self.classes = query, query.engine, model.classes
         self._model, self._cells = model, cells
         self._levels: dict[tuple[int, int], Sql] = {}
 
@@ -47,31 +47,25 @@ class Features:
     def _category(self, lookup: Lookup, axis: int) -> Sql:
         name, part = lookup.axes.name(axis), lookup.axes.part_of(axis)
         value = self._cells[lookup.axes.columns[axis]].copy()
-        keys: Sequence[Value]
         if part:
-            value = self.query.define(name, self.query.engine.date_part(value, part))
-            keys = list(map(DATE_PARTS[part].values.index, lookup.values[axis]))
-        else:
-            keys = self._model.categories(lookup, axis)
-        rows = {key: [level] for level, key in enumerate(keys, 1)}
+            value = self.query.define(name, self.engine.date_part(value, part))
+        rows = {key: [level] for key, level in self._model.levels(lookup, axis).items()}
         [level], joins = self.query.looked_up(f"{name}: levels", value, rows, ["level"])
         if not lookup.is_conditional:
-            level = case(
-                [(is_null(value), literal(0))], exp.Nullif(this=level, expression=literal(0))
-            )
+            if_known = exp.Nullif(this=level, expression=literal(0))
+            level = case([(is_null(value), literal(0))], if_known)
         return self.query.define(f"{name}: level", level, joins)
 
 
 def _searched(number: Sql, cuts: Sequence[float], first: int) -> Sql:
     """The bin of a number, counted from `first`. Many cuts are searched in a shallow tree."""
-    stride = -(-(len(cuts) + 1) // _BRANCHES)
+    if not cuts:
+        return literal(first)
+    stride = ceil((len(cuts) + 1) / _BRANCHES)
     branches = []
     start = 0
     for stop in range(stride, len(cuts) + 1, stride):
         inside = _searched(number, cuts[start : stop - 1], first + start)
         branches.append((number <= literal(cuts[stop - 1]), inside))
         start = stop
-    rest = (
-        _searched(number, cuts[start:], first + start) if cuts[start:] else literal(first + start)
-    )
-    return case(branches, rest)
+    return case(branches, _searched(number, cuts[start:], first + start))

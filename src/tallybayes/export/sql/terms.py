@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import singledispatch
-from math import isfinite
+from math import isfinite, sqrt
 
 import numpy as np
 from sqlglot import exp
@@ -21,6 +21,9 @@ from tallybayes.scorecard.mixture import Mixture
 from tallybayes.scorecard.quadratic import Quadratic
 from tallybayes.scorecard.quadratic_form import QuadraticForm
 from tallybayes.scorecard.term import Term
+
+_NEGLIGIBLE_DEVIATION = 1e-11  # in standard deviations
+_NEGLIGIBLE_COUNT = 1e-290
 
 
 def weighted_summands(term: Term, features: Features) -> Iterator[Summand]:
@@ -61,9 +64,7 @@ def _mixture(term: Mixture, features: Features) -> Iterator[Summand]:
         for at, member in enumerate(term.members, 1)
     ]
     by_class = []
-    for name, scores in zip(
-        features.by_class("best member"), zip(*members, strict=True), strict=True
-    ):
+    for name, *scores in zip(features.by_class("best member"), *members, strict=True):
         best = query.define(name, sql.greatest(scores))
         by_class.append(best + sql.ln(sql.total(sql.exp_of(score - best) for score in scores)))
     yield _named("mixture", Summand(by_class))
@@ -86,9 +87,10 @@ def _line(term: Linear, line: Line, features: Features) -> Iterator[Summand]:
     for position, name in enumerate(term.columns):
         count = features.number(name)
         if term.threshold is not None:
-            count = sql.case(
-                [(count > term.threshold, literal(1)), (count <= term.threshold, literal(0))]
-            )
+            is_above, is_not = count > term.threshold, count <= term.threshold
+            count = sql.case([(is_above, literal(1)), (is_not, literal(0))])
+        else:
+            count = features.engine.unless_negligible(count, literal(_NEGLIGIBLE_COUNT), count)
         values = [count * literal(slope) for slope in line.slope.rows[position]]
         if line.intercept is not None:
             intercepts = line.intercept.rows[position]
@@ -100,12 +102,17 @@ def _line(term: Linear, line: Line, features: Features) -> Iterator[Summand]:
 def _quadratic(term: Quadratic, features: Features) -> Iterator[Summand]:
     for position, name in enumerate(term.columns):
         number, labels = features.number(name), range(len(term.mean))
-        yield _unless_missing(name, [_parabola(term, position, label, number) for label in labels])
+        parabolas = [_parabola(term, position, label, number, features) for label in labels]
+        yield _unless_missing(name, parabolas)
 
 
-def _parabola(term: Quadratic, position: int, label: int, number: Sql) -> Sql:
-    mean, curvature, peak = (literal(each.rows[position, label]) for each in term.parabolas[:3])
-    return peak + curvature * sql.squared(number - mean)
+def _parabola(term: Quadratic, position: int, label: int, number: Sql, features: Features) -> Sql:
+    mean, curvature, peak = (each.rows[position, label] for each in term.parabolas[:3])
+    if curvature == 0:
+        return literal(0.0)
+    gap, least = number - literal(mean), literal(_NEGLIGIBLE_DEVIATION / sqrt(-curvature))
+    square = features.engine.unless_negligible(gap, least, sql.squared(gap))
+    return literal(peak) + literal(curvature) * square
 
 
 @summands.register
@@ -124,13 +131,11 @@ def _quadratic_form(term: QuadraticForm, features: Features) -> Iterator[Summand
     densities = []
     for label, name in enumerate(features.by_class(title)):
         own = components(name, term.rotation[label]) if shared is None else shared
-        parabolas = (_parabola(term.components, at, label, u) for at, u in enumerate(own))
+        parabolas = (_parabola(term.components, at, label, u, features) for at, u in enumerate(own))
         densities.append(query.define(name, sql.total(parabolas)))
     if term.softness is not None:
-        best, softness = (
-            query.define(f"{title}: best", sql.greatest(densities)),
-            literal(term.softness),
-        )
+        best = query.define(f"{title}: best", sql.greatest(densities))
+        softness = literal(term.softness)
         densities = [-softness * sql.ln(sql.divided(best - s, softness) + 1) for s in densities]
     if term.fades:
         present = query.define(f"{title}: present", _share_present(term, features))
@@ -145,8 +150,10 @@ def _share_present(term: QuadraticForm, features: Features) -> Sql:
 
 
 def _standardised(term: QuadraticForm, position: int, features: Features) -> Sql:
-    name = term.columns[position]
-    z = (features.number(name) - literal(term.centre[position])) * literal(term.scale[position])
+    name, scale = term.columns[position], term.scale[position]
+    gap = features.number(name) - literal(term.centre[position])
+    least = literal(_NEGLIGIBLE_DEVIATION / scale if scale else 0.0)
+    z = features.engine.unless_negligible(gap, least, gap * literal(scale))
     if isfinite(term.clip):
         low, high = literal(-term.clip), literal(term.clip)
         z = sql.case([(z < low, low), (z > high, high)], z)
@@ -168,9 +175,8 @@ def _log_density(column: Name, bumps: Bumps, knots: Knots, label: int, features:
         return _sum_of_bumps(name, number, bumps_of(bumps, label), features)
     steps = sql.divided(number - literal(knots.origin[label]), literal(knots.step[label]))
     is_inside = exp.and_(steps >= 0, steps < len(heights) - 1)
-    knot = query.define(
-        f"{name} knot", sql.case([(is_inside, sql.cast(exp.Floor(this=steps.copy()), "int"))])
-    )
+    whole_steps = sql.cast(exp.Floor(this=steps.copy()), "int")
+    knot = query.define(f"{name} knot", sql.case([(is_inside, whole_steps)]))
     rows = np.column_stack([heights[:-1], np.diff(heights)])
     (height, rise), joins = query.indexed(f"{name} knots", knot, rows, ["height", "rise"])
     inside = query.define(f"{name} curve", height + (steps - knot) * rise, joins)
@@ -181,7 +187,9 @@ def _log_density(column: Name, bumps: Bumps, knots: Knots, label: int, features:
 def _sum_of_bumps(name: str, number: Sql, bumps: Sequence[Floats], features: Features) -> Sql:
     query, rows = features.query, np.column_stack(bumps).tolist()
     table, (centre, width, top) = query.constants(f"{name} bumps", ["centre", "width", "top"], rows)
-    height = top - sql.squared(sql.divided(number - centre, width)) * literal(0.5)
+    gap, least = number - centre, width * literal(_NEGLIGIBLE_DEVIATION)
+    square = features.engine.unless_negligible(gap, least, sql.squared(sql.divided(gap, width)))
+    height = top - square * literal(0.5)
 
     def over_bumps(aggregate: Sql) -> Sql:
         value = exp.select(aggregate).from_(table.copy()).subquery()

@@ -8,7 +8,7 @@ import numpy as np
 from tallybayes._types import Floats, Integers, Names
 from tallybayes.columns import Labels, compact
 from tallybayes.families.structured.discriminants import SOFTNESS, TITLES, Discriminants, Normals
-from tallybayes.learners.automatic.holdout import Holdout, labels_at
+from tallybayes.learners.automatic.holdout import Holdout
 from tallybayes.learners.automatic.terms import cross_validated
 from tallybayes.models.plan import Group
 from tallybayes.scorecard.quadratic_form import fading
@@ -50,7 +50,7 @@ def left_out_evidence(group: Group, holdout: Holdout, rows: Integers) -> Floats:
     cells = holdout.sample.table.floats(group.columns)
     numbers = family.standardised(cells)
     tally = ProductSums.of(numbers, holdout.labels)
-    left_out = labels_at(holdout.labels._replace(weights=holdout.left_out), rows)
+    left_out = holdout.labels._replace(weights=holdout.left_out).rows(rows)
     evidence = np.empty((len(TITLES), len(rows), len(tally.weight)))
     step = 1 + _CELLS_AT_A_TIME // len(group.columns)
     for which in range(len(TITLES)):
@@ -58,7 +58,7 @@ def left_out_evidence(group: Group, holdout: Holdout, rows: Integers) -> Floats:
         for begin in range(0, len(rows), step):
             some = slice(begin, begin + step)
             evidence[which, some] = _without_each_row(
-                normals, tally.weight, numbers[rows[some]], labels_at(left_out, some)
+                normals, tally.weight, numbers[rows[some]], left_out.rows(some)
             )
     return evidence * fading(cells)[rows]
 

@@ -62,10 +62,6 @@ class Holdout:
         return np.sort(np.random.default_rng(self.seed).choice(self.n_rows, n_rows, replace=False))
 
 
-def labels_at(labels: Labels, rows: slice | Integers) -> Labels:
-    return Labels(labels.codes[rows], labels.classes, labels.weights[rows])
-
-
 def _group_numbers(sample: Batch) -> Integers | None:
     """None if leaving out groups is leaving out rows, or would leave nothing."""
     if sample.groups is None:

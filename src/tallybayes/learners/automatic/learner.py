@@ -11,7 +11,7 @@ from tallybayes.engine import Source
 from tallybayes.families.date import Date
 from tallybayes.families.structured.weighted_tables import WeightedTables
 from tallybayes.families.text import Text
-from tallybayes.learners.automatic.holdout import Holdout, labels_at
+from tallybayes.learners.automatic.holdout import Holdout
 from tallybayes.learners.automatic.leaks import warn_of_copies, warn_of_groups, without_identifiers
 from tallybayes.learners.automatic.left_out import TableScorer
 from tallybayes.learners.automatic.tables import fit_tables, most_terms
@@ -89,7 +89,7 @@ def _fitted(
         most_rows = min(most_rows, max(terms.most_rows for terms in others))
     rows = holdout.at_most(max(most_rows, 1))
 
-    weighting = Weighting(labels.class_weight(), labels_at(labels, rows), n_terms)
+    weighting = Weighting(labels.class_weight(), labels.rows(rows), n_terms)
     for terms in others:
         weighting.add_scores(terms.left_out_evidence(rows))
     weighting.fit(roughly=sample is not None)

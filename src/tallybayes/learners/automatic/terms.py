@@ -10,7 +10,7 @@ from tallybayes._types import Array, Floats, Integers
 from tallybayes.engine import Source, add_up
 from tallybayes.families.base import Family
 from tallybayes.families.structured.scaled import Scaled
-from tallybayes.learners.automatic.holdout import Holdout, labels_at
+from tallybayes.learners.automatic.holdout import Holdout
 from tallybayes.models.plan import Group
 from tallybayes.models.settings import Settings
 
@@ -63,7 +63,7 @@ def cross_validated(group: Group, holdout: Holdout, rows: Integers) -> Floats:
     family, columns, folds = group.family, group.columns, holdout.folds
     table, labels = holdout.sample.table, holdout.sample.labels()
     members = [np.flatnonzero(folds == fold) for fold in range(folds.max() + 1)]
-    tallies = [family.tally(table.rows(own), columns, labels_at(labels, own)) for own in members]
+    tallies = [family.tally(table.rows(own), columns, labels.rows(own)) for own in members]
     evidence = np.zeros((len(rows), len(labels.classes)))
     for fold in np.unique(folds[rows]):
         is_held = folds[rows] == fold

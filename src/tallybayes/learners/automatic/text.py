@@ -13,7 +13,7 @@ from tallybayes._types import Array, Floats, Integers
 from tallybayes.engine import add_up, blocks, in_threads
 from tallybayes.families.structured.weighted_text import WeightedText
 from tallybayes.families.text import Text
-from tallybayes.learners.automatic.holdout import Holdout, labels_at
+from tallybayes.learners.automatic.holdout import Holdout
 from tallybayes.learners.automatic.left_out_text import LeftOutText
 from tallybayes.learners.automatic.terms import GroupTerms
 from tallybayes.learners.automatic.weighting import Weighting
@@ -139,7 +139,7 @@ def _fit_mixture(left_out: LeftOutText, holdout: Holdout) -> tuple[Floats, Float
     n_models = 1 if n_classes == 2 else 2  # With two classes, the event models coincide.
     distinct = terms[:, :n_models].reshape(-1, len(rows), n_classes)
 
-    weighting = Weighting(class_weight, labels_at(holdout.labels, rows), len(distinct))
+    weighting = Weighting(class_weight, holdout.labels.rows(rows), len(distinct))
     weighting.add_scores(distinct)
     weighting.fit()
     mixing = np.zeros(terms.shape[:3])

@@ -78,7 +78,7 @@ class Explanations(Sequence[Explanation]):
         return "".join([*shown, *(f"<p>{rest}</p>" for rest in self._rest())])
 
     def _rest(self) -> list[str]:
-        return [f"... {len(self):,} rows in all."] * (len(self) > _ROWS_SHOWN)
+        return [f"... {len(self):,} rows in all."] if len(self) > _ROWS_SHOWN else []
 
 
 def explain(model: Model, table: Table, library: str = "polars", by: str = "term") -> Explanations:
@@ -99,7 +99,7 @@ def each_explanation(
     table = model.read(table)
     if not table.n_rows:
         return
-    row_bytes = (8 + model.plan.row_bytes(table)) * (16 + len(model.classes))
+    row_bytes = (8 + model.scorecard.row_bytes(table)) * (16 + len(model.classes))
     for rows in blocks(table.n_rows, row_bytes, _BLOCK_BYTES):
         yield from _of_block(model, table.rows(rows), rows.start, rival, by)
 
@@ -111,8 +111,12 @@ def _of_block(model: Model, block: Table, start: int, rival: int, by: str) -> It
     first = model.decide(shares)
     second = runners_up(model, first, logs)
     second = np.where((rival < 0) | (first == rival), second, rival)
-    rows, lead = np.arange(block.n_rows), model.scorecard.log_prior[None]
-    log_odds, prior = lead_of(logs, rows, first, second), lead_of(lead, 0 * rows, first, second)
+    rows, log_priors = (
+        np.arange(block.n_rows),
+        np.broadcast_to(model.scorecard.log_prior, logs.shape),
+    )
+    log_odds = lead_of(logs, rows, first, second)
+    prior = lead_of(log_priors, rows, first, second)
     for row, terms in enumerate(_reasons_by_row(model, block, first, second, by)):
         a, b = first[row], second[row]
         yield Explanation(
@@ -140,7 +144,7 @@ def _reasons_by_row(
         leads[impossible[rows]] = 0  # Such a row gets the prior.
         notes = _notes(each, values)
         notes[impossible[rows] & np.isneginf(each.evidence).any(axis=1)] = IMPOSSIBLE
-        which = 0 * entries if each.which is None else each.which
+        which = np.zeros_like(entries) if each.which is None else each.which
         names = (each.names[at] for at in which.tolist())
         reasons = map(Reason, names, values, leads.tolist(), notes.tolist())
         for row, reason in zip(rows.tolist(), reasons, strict=True):

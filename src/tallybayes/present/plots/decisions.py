@@ -1,5 +1,7 @@
 """Plots for choosing what to do: how many rows to review, and how many to leave unanswered."""
 
+from math import ceil
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
@@ -61,7 +63,7 @@ def draw_periods(periods: list[Period], ax: Axes) -> Axes:
         ax.plot(values, color=colour(at), marker="o", markersize=4, clip_on=False)[0]
         for at, values in enumerate(series.values())
     ]
-    ticks = range(0, len(periods), -(-len(periods) // 10))
+    ticks = range(0, len(periods), ceil(len(periods) / 10))
     style.name_columns(ax, ticks, [label(periods[at].first) for at in ticks])
     ax.set_ylim(0, 1)
     style.add_legend(ax, lines, list(series), loc="best")

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,7 @@ def dependent_pairs(model: Model, sample: Batch, ranked: dict[Name, float]) -> d
     """The strongest few, in nats. `ranked` is the ranking by evidence."""
     if is_of_words(model):
         most = rows_to_explain(model, sample.table)
-        sample = sample.rows(np.arange(0, sample.table.n_rows, -(-sample.table.n_rows // most)))
+        sample = sample.rows(np.arange(0, sample.table.n_rows, ceil(sample.table.n_rows / most)))
         levels = _presence(model, sample.table, list(ranked)[:MOST_SEARCHED])
     else:
         levels = _columns(model, sample, ranked)

@@ -1,5 +1,7 @@
 """Plots of an evaluation: what is confused, how well rows are ranked, and what 90% means."""
 
+from math import ceil
+
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -26,12 +28,12 @@ def plot_confusion(result: Evaluation, ax: Axes | None = None) -> Axes:
     shown = np.arange(size) if size <= _DRAWN_CLASSES else style.largest(totals, _DRAWN_CLASSES)
     counts = result.confusion[np.ix_(shown, shown)]
     shares = counts / np.where(totals > 0, totals, 1)[shown, None]
-    part = f": the {len(shown)} commonest classes" * (len(shown) < size)
+    part = f": the {len(shown)} commonest classes" if len(shown) < size else ""
     ax = style.prepared(ax, f"Confusion{part}", "decided", "true")
     ax.spines[:].set_visible(False)
     # The root lifts rare mistakes out of the white.
     ax.imshow(np.sqrt(shares), cmap=SHADES, vmin=0, vmax=1, aspect="auto", interpolation="nearest")
-    ticks = range(0, len(shown), -(-len(shown) // NAMED_CLASSES))
+    ticks = range(0, len(shown), ceil(len(shown) / NAMED_CLASSES))
     names = style.labels(result.classes[shown[ticks]], 16)
     points = FONT_SIZE - 2 * (len(ticks) > _NUMBERED_CLASSES)
     style.name_rows(ax, ticks, names, fontsize=points)

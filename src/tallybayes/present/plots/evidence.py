@@ -74,7 +74,7 @@ def mean_evidence(model: Model, table: Table, by: str = "column") -> dict[Name, 
 
 
 def rows_to_explain(model: Model, table: Table) -> int:
-    fitting = _EXPLAINED_BYTES / (1 + model.plan.row_bytes(model.plan.matched(table)))
+    fitting = _EXPLAINED_BYTES / (1 + model.scorecard.row_bytes(model.plan.matched(table)))
     return int(np.clip(fitting, _LEAST_ROWS, _MOST_ROWS))
 
 

@@ -1,6 +1,7 @@
 """A picture of a joint table."""
 
 from collections.abc import Mapping, Sequence
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -25,13 +26,15 @@ def plot_joint(variables: Sequence[str], table: Mapping[Any, Any], ax: Axes | No
     is_numbered = max(shares.shape) <= _NUMBERED
     if len(variables) == 1:
         bars = ax.bar(range(len(across)), shares[0], 0.7, color=style.colour(0))
-        texts = [_short(share) * is_numbered for share in table.values()]
-        ax.bar_label(bars, texts, fontsize=FONT_SIZE - 1, padding=2)
+        if is_numbered:
+            ax.bar_label(bars, list(map(_short, table.values())), fontsize=FONT_SIZE - 1, padding=2)
         ax.margins(y=0.1)
         return ax
     ax.imshow(shares, cmap=SHADES, vmin=0, aspect="auto", interpolation="nearest")
     style.name_rows(ax, *_some(list(down)))
-    for key, share in table.items() if is_numbered else ():
+    if not is_numbered:
+        return ax
+    for key, share in table.items():
         ink = "white" if share > 0.5 * shares.max() else INK
         place = across[key[0]], down[key[1:]]
         ax.text(*place, _short(share), ha="center", va="center", color=ink, fontsize=FONT_SIZE - 1)
@@ -39,7 +42,7 @@ def plot_joint(variables: Sequence[str], table: Mapping[Any, Any], ax: Axes | No
 
 
 def _some(values: Sequence[Any]) -> tuple[range, list[str]]:
-    places = range(0, len(values), -(-len(values) // _NAMED))
+    places = range(0, len(values), ceil(len(values) / _NAMED))
     return places, [label(values[at], 16) for at in places]
 
 

@@ -53,5 +53,5 @@ def _card(model: Model, row: Batch, position: int) -> MistakeCard:
     # By column, a text's words would be summed.
     [explanation] = each_explanation(model, table, rival, by="term" if text_columns else "column")
     texts = (" ".join((table.column(name).strings()[0] or "").split()) for name in text_columns)
-    excerpts = [text[:_EXCERPT] + "…" * (len(text) > _EXCERPT) for text in texts if text]
+    excerpts = [f"{text[:_EXCERPT]}…" if text[_EXCERPT:] else text for text in texts if text]
     return MistakeCard(position, truth, excerpts, Markup(as_html(explanation, most=_TERMS)))

@@ -24,9 +24,10 @@ class Rank(NamedTuple):
 
 def column_importances(model: Model) -> dict[Name, float]:
     """The feature importances of the columns in use, from the largest down."""
-    importances = dict(zip(model.plan.names, model.feature_importances().tolist(), strict=True))
-    names = sorted(model.plan.used, key=lambda name: -importances[name])
-    return {name: importances[name] for name in names}
+    importances = model.scorecard.importances
+    total = sum(importances.values()) or 1
+    names = sorted(importances, key=lambda name: -importances[name])
+    return {name: importances[name] / total for name in names}
 
 
 def rankings(model: Model, sample: Batch, importances: dict[Name, float]) -> dict[str, Any]:

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -22,3 +24,12 @@ def test_mistakes_are_named(shell):
     shell.train(TABLE)
     assert "also read" in shell.error("export", "model.tb", "--to", "sql", "-o", "model.tb")
     assert "for SQL" in shell.error("export", "model.tb", "--to", "onnx", "--table", "t", "-o", "x")
+
+
+@pytest.mark.skipif(not Path("/dev/stdout").exists(), reason="no such device")
+def test_a_pipe_gets_the_export_and_nothing_else(shell):
+    shell.train(TABLE)
+    tb.load("model.tb").export("model.py", "python")
+    command = [sys.executable, "-m", "tallybayes", "export", "model.tb", "--to", "python"]
+    piped = subprocess.check_output([*command, "-o", "/dev/stdout"])
+    assert piped == Path("model.py").read_bytes()

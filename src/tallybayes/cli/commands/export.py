@@ -29,12 +29,13 @@ def main(arguments: list[str]) -> int:
     if options.to != "sql" and (options.dialect or options.table):
         raise UsageError("--dialect and --table are for SQL. Leave them out, or give --to sql.")
 
-    from tallybayes.cli.shared.saved import check_output
+    from tallybayes.cli.shared.saved import check_output, reporting_beside
     from tallybayes.export import export
     from tallybayes.files.model_file import load
 
     check_output(options.output, [options.model_file])
     model = load(options.model_file)
     export(model, options.output, options.to, options.dialect or "duckdb", options.table or "data")
-    print(f"Wrote {printable(options.output)}.")
+    with reporting_beside(options.output):
+        print(f"Wrote {printable(options.output)}.")
     return 0

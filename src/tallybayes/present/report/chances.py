@@ -48,10 +48,12 @@ def count_chances(
     model: Model, names: Sequence[Name], sample: Batch, batches: Iterable[Batch], positive: Value
 ) -> list[ColumnChances]:
     """The `sample` decides the groups. Categories are sorted by their chance of `positive`."""
+    if not names:
+        return []
     groupings = [_grouping(model, name, sample.table) for name in names]
     classes, width = Index(model.classes), len(model.classes) + 1
     counts = [np.zeros(len(each.titles) * width) for each in groupings]
-    for batch in batches if names else ():
+    for batch in batches:
         table, labels = model.read(batch.table), batch.labels()
         truth = (classes.find(labels.classes) % width)[labels.codes]  # One never learnt is last.
         for grouping, own in zip(groupings, counts, strict=True):

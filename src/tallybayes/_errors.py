@@ -16,7 +16,7 @@ def suggest(name: object, known: Iterable[object]) -> str:
     from difflib import get_close_matches
 
     names = {str(other).casefold(): other for other in known}
-    for nearest in get_close_matches(str(name).casefold(), names, n=1):
-        return f"Did you mean {names[nearest]!r}?"
+    if nearest := get_close_matches(str(name).casefold(), names, n=1):
+        return f"Did you mean {names[nearest[0]]!r}?"
     shown = ", ".join(repr(other) for other in list(names.values())[:10])
     return f"The choices are {shown}{', ...' if len(names) > 10 else ''}."

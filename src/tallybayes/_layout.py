@@ -38,8 +38,9 @@ def shortened(value: object, width: int) -> str:
 def spelt(cell: object, width: int = 36) -> str:
     """A name or a value, or a pair of them, to be read."""
     if isinstance(cell, tuple):
-        rest = [f"{len(cell) - 2:,} more"] * (len(cell) > 3)
-        return " & ".join([*(spelt(each, width) for each in (cell[:2] if rest else cell)), *rest])
+        if len(cell) > 3:
+            return f"{spelt(cell[:2], width)} & {len(cell) - 2:,} more"
+        return " & ".join(spelt(each, width) for each in cell)
     if isinstance(cell, float):
         return f"{cell:.0f}" if cell.is_integer() and abs(cell) < 1e15 else f"{cell:.7g}"
     return "(missing)" if cell is None else shortened(cell, width)

@@ -1,5 +1,7 @@
 """Warnings that reach the user once for a call, also when the work was done in another process."""
 
+import sys
+import traceback
 import warnings
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
@@ -30,9 +32,19 @@ def warn(message: str, topic: Hashable = None) -> None:
             return
     held = _held.get()
     if held is None:
-        warnings.warn(message, TallybayesWarning, stacklevel=3)
+        warnings.warn(message, TallybayesWarning, stacklevel=_level_of_caller())
     else:
         held.append((message, topic))
+
+
+def _level_of_caller() -> int:
+    """The `stacklevel` of the nearest code outside the package, so that users see their line."""
+    level = 0
+    for frame, _ in traceback.walk_stack(sys._getframe()):
+        if not frame.f_globals.get("__name__", "").startswith("tallybayes."):
+            break
+        level += 1
+    return level
 
 
 def warns_once(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:

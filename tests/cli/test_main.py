@@ -1,5 +1,6 @@
 """What all commands share: help, errors, start-up and the terminal."""
 
+import itertools
 import os
 import subprocess
 import sys
@@ -70,7 +71,7 @@ def test_closed_pipe_ends_quietly(shell):
 
 @pytest.mark.parametrize("terminal", [True, False])
 def test_progress_shows_only_on_a_terminal(shell, monkeypatch, terminal):
-    monkeypatch.setattr("tallybayes.cli.shared.terminal._PATIENCE_SECONDS", 0)
+    monkeypatch.setattr("time.monotonic", itertools.count(0.0, 5.0).__next__)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     monkeypatch.setitem(os.environ, "TERM", "xterm")
     shell.train(as_csv(customers()))

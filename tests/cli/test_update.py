@@ -125,7 +125,7 @@ def test_stopped_update_leaves_the_old_model_and_no_lock(shell, before, name):
 @posix
 def test_full_disk_leaves_the_old_model(shell, before):
     limited = (
-        "import resource, sys, tallybayes.cli, tallybayes.cli.shared.saved\n"
+        "import resource, sys, tallybayes.cli\n"
         "resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))\n"
         "sys.exit(tallybayes.cli.main(['update', 'model.tb', 'table.csv']))"
     )

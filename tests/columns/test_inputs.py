@@ -184,3 +184,25 @@ def test_a_sparse_matrix_with_a_cell_outside_it_is_refused(family, index):
     for call in (lambda: model.predict(X), lambda: model.partial_fit(X, [0, 1])):
         with pytest.raises(tb.TallybayesError, match="outside its shape"):
             call()
+
+
+@pytest.mark.parametrize("names", [pd.interval_range(0, 2), [True, False]])
+def test_names_that_get_dummies_gives(names):
+    numbers, labels = np.array([[0, 1], [1, 3], [5, 2], [7, 6]]), list("aabb")
+    frame = pd.DataFrame(numbers, columns=names)
+    expected = tb.NaiveBayes().fit(numbers, labels).predict_proba(numbers)
+    assert_allclose(tb.NaiveBayes().fit(frame, labels).predict_proba(frame), expected)
+
+
+def test_warning_points_at_the_callers_line():
+    model = tb.NaiveBayes().fit([{"colour": "red"}, {"colour": "grey"}], ["a", "b"])
+    with pytest.warns(tb.TallybayesWarning, match="never seen") as caught:
+        model.predict([{"colour": "green"}])
+    assert caught[0].filename == __file__
+
+
+def test_code_that_looks_like_a_huge_number_is_a_category():
+    rows = [{"part": part} for part in ["12e305", "7", "12e305", "8"]]
+    with pytest.warns(tb.TallybayesWarning, match="12e305"):
+        model = tb.NaiveBayes().fit([*rows, {"part": "9"}], list("ababb"))
+    assert model.predict(rows).tolist() == list("abab")

@@ -61,3 +61,11 @@ def test_lock_file_that_cannot_be_opened_is_no_obstacle(shell):
     Path(".model.tb.lock").mkdir(mode=0o500)
     shell.ok("update", "model.tb", "table.csv")
     assert tb.load("model.tb").describe()["weight"] == {"a": 2, "b": 2}
+
+
+def test_export_goes_down_a_pipe_without_the_message(shell):
+    shell.train(TABLE)
+    shell.ok("export", "model.tb", "--to", "python", "-o", "scorer.py")
+    command = [*PROGRAM, "export", "model.tb", "--to", "python", "-o", "/dev/stdout"]
+    done = subprocess.run(command, capture_output=True, check=True)
+    assert done.stdout == Path("scorer.py").read_bytes()

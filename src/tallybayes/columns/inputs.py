@@ -137,7 +137,12 @@ def _from_library(X: Any) -> Table:
         data = data.collect()
     if isinstance(data, nw.DataFrame):
         columns = compact(list(map(plain, data.columns)))
-        return Frame(columns, len(data), lambda n: column_of(data.get_column(n)), has_names=True)
+        own_names = dict(zip(columns, data.columns, strict=True))
+
+        def fetch(name: Name) -> Column:
+            return column_of(data.get_column(own_names[name]))
+
+        return Frame(columns, len(data), fetch, has_names=True)
     if isinstance(data, nw.Series):
         return _from_documents(column_of(data))
     return _from_array(X)

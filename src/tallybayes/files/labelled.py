@@ -156,9 +156,8 @@ class LabelledFiles:
     def _check_labels(self, labels: Sequence[str], count: int) -> None:
         target = f"the target {self.roles.target!r}"
         remedy = "Choose a column of classes as --target, or cut this one into ranges."
-        for label in labels if self._label.kind is Kind.CODE else ():
-            if next(iter(number_readings(label).values()), 0) % 1:
-                raise TallybayesError(f"{target} has fractional values, such as {label}. {remedy}")
+        if self._label.kind is Kind.CODE and (label := next(filter(_is_fraction, labels), None)):
+            raise TallybayesError(f"{target} has fractional values, such as {label}. {remedy}")
         if count > MAX_CLASSES:
             raise TallybayesError(f"{target} passes the limit of {MAX_CLASSES:,} classes. {remedy}")
 
@@ -192,6 +191,11 @@ def no_features(reader: Reader, target: str) -> TallybayesError:
         f"{reader.name} has no column to learn from besides {target!r}. "
         "Add one, or name the file's separator with --separator."
     )
+
+
+def _is_fraction(label: str) -> bool:
+    number = next(iter(number_readings(label).values()), 0.0)
+    return not number.is_integer()
 
 
 def _count_filled(table: Table) -> int:

@@ -20,12 +20,6 @@ from tallybayes.schema.inference import ColumnSample, fields_of
 from tallybayes.schema.names import match_names
 from tallybayes.schema.numbers import DecimalMarks
 
-_DECLARED = {
-    "number": Kind.NUMBER,
-    "category": Kind.CATEGORY,
-    "text": Kind.PROSE,
-    "date": Kind.DATE,
-}
 _READ = {Kind.NUMBER, Kind.PROSE, Kind.DATE, Kind.TIME, *CATEGORICAL}
 
 
@@ -97,7 +91,10 @@ class FileTable:
         wanted = list(zip(map(spellings.__getitem__, self.headings), self.fields, strict=True))
         copied = {name: spellings[name] for name in self._copied}
         read = [name for name, field in wanted if field.kind in _READ]
-        read = [*read, FEATURES] if self.sparse else read or [wanted[0][0]]
+        if self.sparse:
+            read.append(FEATURES)
+        elif not read:  # Some column must count the rows.
+            read.append(wanted[0][0])
         as_text = {*copied.values(), *(n for n, field in wanted if field.kind is not Kind.NUMBER)}
         names = list(dict.fromkeys([*read, *copied.values()]))
         numbers = [(at, *each) for at, each in enumerate(wanted) if each[1].kind is Kind.NUMBER]
@@ -127,12 +124,14 @@ class FileTable:
         declared = self.readers[0].declared
         samples = {}
         for heading, asked, _ in columns:
-            asked = asked or _DECLARED.get(declared.get(self._spellings[0][heading], ""))
+            asked = asked or declared.get(self._spellings[0][heading])
             samples[heading] = ColumnSample(heading, asked, has_types)
         pending = [heading for heading, sample in samples.items() if not sample.is_complete]
         for reader, spellings in zip(self.readers, self._spellings, strict=True):
+            if not pending:
+                break
             names = list(dict.fromkeys(spellings[heading] for heading in pending))
-            for frame, _ in reader.blocks(names) if names else ():
+            for frame, _ in reader.blocks(names):
                 cells = dict(zip(names, frame.get_columns(), strict=True))
                 for heading in pending:
                     samples[heading].add(_sampled(cells[spellings[heading]]))
@@ -148,13 +147,23 @@ def find_columns(reader: Reader, names: Sequence[str]) -> dict[str, str]:
     if absent := [name for name in names if name not in spellings]:
         taken = set(spellings.values())
         others = [name[:60] for name in reader.columns if name not in taken]
-        hint = suggest(absent[0], others) if others else "Add it, even if its cells are empty."
-        if reader.may_lack_header:
-            hint = NO_HEADER
-        elif absent[0].isdecimal() and "0" not in reader.columns:
-            hint = f"{hint} {NO_HEADER}"
+        hint = _hint_for(absent[0], others, reader)
         raise TallybayesError(f"{reader.name} has no column {listed(absent)}. {hint}")
     return spellings
+
+
+def _hint_for(absent: str, others: Sequence[str], reader: Reader) -> str:
+    """What to do about an absent column. `others` are those that nothing has asked for."""
+    if reader.may_lack_header:
+        return NO_HEADER
+    hint = suggest(absent, others) if others else "Add it, even if its cells are empty."
+    if absent.isdecimal() and "0" in reader.columns:
+        return f"{hint} Columns count from 0, and for a saved model they include the target's."
+    if absent.isdecimal():
+        return f"{hint} {NO_HEADER}"
+    if len(reader.columns) == 1 and absent in reader.columns[0]:
+        return f"{hint} If that is several names, give the sign between them as --separator."
+    return hint
 
 
 def _sampled(cells: pl.Series) -> Column:
@@ -186,4 +195,6 @@ def _spelt(reader: Reader, cells: pl.Series) -> pl.Series:
 
 def _is_nested(cells: pl.Series) -> bool:
     dtype = cells.dtype
-    return dtype.is_nested() or isinstance(dtype, pl.Binary | pl.Object)
+    # An extension, such as pandas' Period, means nothing without its library. Old Polars has none.
+    is_extension = type(dtype).__name__ == "Extension"
+    return dtype.is_nested() or isinstance(dtype, pl.Binary | pl.Object) or is_extension

@@ -62,6 +62,7 @@ class NumberConverter:
         return ArrayColumn(self._parsed(name, column, field), field)
 
     def _parsed(self, name: Name, column: Column, field: Field) -> Floats:
+        """The column's library reads the plain cells. The rest are read once for each value."""
         mark = self._marks.of(name)
         if mark == POINT and len(column) <= _FEW_CELLS:
             texts = _texts(column.values())
@@ -87,12 +88,12 @@ class NumberConverter:
             distinct = _chosen(values, readings, self._marks.of(name))
         numbers[rows] = np.array([*distinct, nan])[codes]
         unread = (at for at, number in enumerate(distinct) if isnan(number))
-        for at in (at for at in unread if not _is_gap(values[at])):
+        at = next((at for at in unread if not _is_gap(values[at])), None)
+        if at is not None:
             # A column that has never had a number as text, and has none now, is another column.
             if not self._place_of and field.decimal is None and np.isnan(numbers).all():
                 raise not_numbers(name, values[at])
             self._no_number(name, int(rows[np.argmax(codes == at)]), values[at])
-            break
         return numbers
 
     def _no_number(self, name: Name, row: int, cell: Value) -> None:

@@ -167,7 +167,7 @@ class ColumnSample:
         if not self._size():
             return Kind.EMPTY
         if self._all_plain and not types and self._asked is not Kind.DATE:
-            return Kind.CODE if _PADDED.search("\n".join(self.texts)) else Kind.NUMBER
+            return self._kind_of_plain_numbers()
         if types <= {bool} and all(text.strip().lower() in BOOLEANS for text in self.texts):
             return Kind.BOOLEAN
         if types == {time} and not self.texts:
@@ -194,12 +194,15 @@ class ColumnSample:
                 spare -= count
         return spare >= 0
 
+    def _kind_of_plain_numbers(self) -> Kind:
+        return Kind.CODE if _PADDED.search("\n".join(self.texts)) else Kind.NUMBER
+
     def _kind_of_numbers(self) -> Kind | None:
         """NUMBER or CODE, if that is what most values are and the others look like faults."""
         if self._objects and self._gap and self._gap.strip() and not self.texts:
             self._warn(f"holds numbers among words such as {self._gap!r}, which count as missing")
         if are_plain(self.texts):
-            return Kind.CODE if _PADDED.search("\n".join(self.texts)) else Kind.NUMBER
+            return self._kind_of_plain_numbers()
         numbers, words = Counter(self._objects), Counter[str]()
         for text, count in Counter(self.texts).items():
             if _DIGIT.search(text[:_LONGEST_DATE]) and number_readings(text):

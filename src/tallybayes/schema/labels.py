@@ -19,11 +19,14 @@ def typed_labels(classes: Sequence[Value], is_new: bool) -> list[Value]:
     ([10, 2], [True, False])
     """
     words = [label for label in classes if isinstance(label, str)]
-    types = {type(label) for label in classes} - {str} or ({int} if is_new else set())
+    types = {type(label) for label in classes} - {str}
+    if is_new and not types:
+        types = {int}
     if not words or len(types) != 1:
         return list(classes)
     if types == {int}:
-        return list(map(int if all(map(_WHOLE_NUMBER.fullmatch, words)) else str, classes))
+        common_type = int if all(map(_WHOLE_NUMBER.fullmatch, words)) else str
+        return list(map(common_type, classes))
     return [_as_type(label, *types) for label in classes]
 
 

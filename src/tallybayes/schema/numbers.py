@@ -7,6 +7,7 @@ from functools import lru_cache
 from math import isfinite
 from typing import NamedTuple
 
+from tallybayes._limits import MAX_MAGNITUDE
 from tallybayes._types import Name
 
 POINT, COMMA = MARKS = ".", ","
@@ -72,7 +73,7 @@ def number_readings(text: str) -> dict[str, float]:
     readings = {}
     for mark in marks:
         number = float(text[digits].translate(_TO_PLAIN[mark])) / divisor
-        if isfinite(number):
+        if abs(number) < MAX_MAGNITUDE:  # Else it is a code, such as 12e305.
             readings[mark] = number
     return readings
 
@@ -83,9 +84,8 @@ def _shape_of(shape: str) -> _Shape:
     if number is None:
         return _Shape(slice(0), 1, ())
     around = shape[: number.start()] + "0" + shape[number.end() :]
-    currencies = [sign for sign in around if unicodedata.category(sign) == "Sc"]
-    for currency in currencies[:1]:
-        around = re.sub(rf" ?{re.escape(currency)} ?", "", around, count=1)
+    if currencies := [sign for sign in around if unicodedata.category(sign) == "Sc"]:
+        around = re.sub(rf" ?{re.escape(currencies[0])} ?", "", around, count=1)
     adorned = re.fullmatch(r"([+-]?)0( ?%)?|(\()0( ?%)?\)", around.strip())
     if adorned is None:
         return _Shape(slice(0), 1, ())

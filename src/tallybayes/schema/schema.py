@@ -101,9 +101,8 @@ class Schema(Record, tag="schema"):
 
     def _converting(self, table: Frame, known: Known | None) -> Frame:
         fields = self.fields
-        names, absent = table.names, self.dates.difference(table.names) if self.dates else ()
-        if absent:
-            names = (*names, *absent)
+        absent = self.dates.difference(table.names) if self.dates else ()
+        names = (*table.names, *absent) if absent else table.names
 
         def fetch(name: Name) -> Column:
             if name in absent:

@@ -203,3 +203,10 @@ def test_numbers_that_stop_being_plain(shell, small_blocks, early, late):
 def test_points_that_group_thousands_are_never_parsed_as_plain(shell, small_blocks):
     model = shell.train("x;label\n" + "1.250;a\n" * 500, "--decimal", "comma")
     assert model["columns"]["x"]["mean"] == {"a": 1250}
+
+
+def test_headerless_rows_without_their_target_are_refused_with_the_cause(shell):
+    write("old.data", "a,1,2\nb,5,6\n")
+    shell.ok("train", "old.data", "--no-header", "--target", "0", "-o", "model.tb")
+    message = shell.error("predict", "model.tb", write("new.data", "1,2\n"), "--no-header")
+    assert "include the target's" in message

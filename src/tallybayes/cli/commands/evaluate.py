@@ -37,7 +37,7 @@ def main(arguments: list[str]) -> int:
 
     import json
 
-    from tallybayes.cli.shared.saved import check_output
+    from tallybayes.cli.shared.outputs import check_output
     from tallybayes.evaluation import evaluate
     from tallybayes.evaluation.summary import as_data, as_text
 

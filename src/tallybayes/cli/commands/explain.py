@@ -43,7 +43,8 @@ def main(arguments: list[str]) -> int:
     from tallybayes.present.explanations.rows import each_explanation
     from tallybayes.present.explanations.text import as_text
 
-    model, gap = load(options.model_file), ""
+    model = load(options.model_file)
+    gap = ""  # between two explanations
     with unlabelled_data(options, model) as data:
         for titles, table in _wanted(data, options.row):
             explanations = each_explanation(model, table, by=options.by)

@@ -29,7 +29,7 @@ def main(arguments: list[str]) -> int:
     if options.to != "sql" and (options.dialect or options.table):
         raise UsageError("--dialect and --table are for SQL. Leave them out, or give --to sql.")
 
-    from tallybayes.cli.shared.saved import check_output, reporting_beside
+    from tallybayes.cli.shared.outputs import check_output, reporting_beside
     from tallybayes.export import export
     from tallybayes.files.model_file import load
 

@@ -14,8 +14,8 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("-o", "--output", required=True, metavar="MODEL", help="the file to write")
     options = parser.parse(arguments)
 
-    from tallybayes.cli.shared import saved
+    from tallybayes.cli.shared import outputs, saved
 
-    saved.check_output(options.output, [])
+    outputs.check_output(options.output, [])
     saved.merge(options.models, options.output)
     return 0

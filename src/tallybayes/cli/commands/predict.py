@@ -63,7 +63,7 @@ def main(arguments: list[str]) -> int:
         parser.error(f"--reasons gives at most {_MOST_REASONS}; 'explain' lists them all")
 
     from tallybayes.cli.shared.data import unlabelled_data
-    from tallybayes.cli.shared.saved import check_output
+    from tallybayes.cli.shared.outputs import check_output
     from tallybayes.files.atomic import replacing
     from tallybayes.files.model_file import load
     from tallybayes.files.predictions import write_csv
@@ -92,8 +92,10 @@ def _frames(predictions: "Predictions", data: "UnlabelledData") -> Iterator["pl.
     import polars as pl
 
     headings = predictions.headings()
-    for name in set(headings) & set(data.kept):
-        raise UsageError(f"the output has a column {name!r} of its own. Rename it, to --keep it.")
+    if taken := [name for name in data.kept if name in headings]:
+        raise UsageError(
+            f"the output has a column {taken[0]!r} of its own. Rename it, to --keep it."
+        )
     # The header goes out with the first block, or alone if there is none.
     has_rows = False
     for table, kept in data.blocks():

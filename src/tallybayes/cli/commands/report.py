@@ -22,7 +22,7 @@ def main(arguments: list[str]) -> int:
     parser.add_training()
     options = parser.parse(arguments)
 
-    from tallybayes.cli.shared.saved import check_output, reporting_beside
+    from tallybayes.cli.shared.outputs import check_output, reporting_beside
     from tallybayes.files.atomic import replacing
     from tallybayes.present.report.page import render
 

@@ -21,13 +21,13 @@ def main(arguments: list[str]) -> int:
     from contextlib import ExitStack
     from pathlib import Path
 
-    from tallybayes.cli.shared import saved, summary
+    from tallybayes.cli.shared import outputs, saved, summary
     from tallybayes.cli.shared.data import labelled_data
     from tallybayes.cli.shared.training import learner_for
     from tallybayes.engine import Source
     from tallybayes.files.model_file import save
 
-    saved.check_output(options.output, options.data)
+    outputs.check_output(options.output, options.data)
     if options.scheduler:  # Workers have folders of their own to start from.
         options.data = [
             name if name == "-" else str(Path(name).absolute()) for name in options.data
@@ -46,7 +46,7 @@ def main(arguments: list[str]) -> int:
     with saved.locked(options.output):
         save(model, options.output)
     left_out = [*data.ignored, *data.files.left_out_by(model.plan.names)]
-    with saved.reporting_beside(options.output):
+    with outputs.reporting_beside(options.output):
         summary.print_training(model, source.n_rows, left_out, options.output)
         if model.kind == "naive":
             print("Prefer --model auto if probabilities matter: naive ones are often too sure.")

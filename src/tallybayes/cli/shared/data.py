@@ -183,6 +183,6 @@ def _target_in(reader: Reader, asked: str) -> str:
     target = asked or reader.default_target
     if not target:
         raise UsageError("name the column that holds the classes, with --target COL.")
-    if not asked and reader.declared.get(target) == "number":
+    if not asked and reader.declared.get(target) is Kind.NUMBER:
         warn(f"the last attribute, {target!r}, is the target, though numeric. Check --target.")
     return target

@@ -82,7 +82,7 @@ class Parser(argparse.ArgumentParser):
             default=[],
             metavar="COL=NAME[:OPTION=VALUE,...]",
             help="how to model a column: gaussian, categorical, bernoulli, multinomial, "
-            "complement, poisson, binned, kernel, text or ignore; may be repeated",
+            "complement, poisson, binned, kernel, date, text or ignore; may be repeated",
         )
         add("--alpha", type=float, metavar="A", help="added to each count (default: 1)")
         add(

@@ -1,9 +1,8 @@
-"""Changing files without harm: no input is overwritten, and no other command's work is lost."""
+"""Changing saved models, so that no other command's work is lost."""
 
-import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from tallybayes._errors import TallybayesError
 from tallybayes._warn import warn
 from tallybayes._wording import counted
 from tallybayes.cli.shared.data import labelled_data
+from tallybayes.cli.shared.outputs import reporting_beside
 from tallybayes.cli.shared.summary import totals
 from tallybayes.cli.shared.terminal import printable, say
 from tallybayes.engine import Source
@@ -76,31 +76,13 @@ def _check_usable(model: Model) -> None:
         model.settings.class_prior(model.classes, model.ledger.class_weight)
 
 
-def check_output(output: str, inputs: Iterable[str], flag: str = "-o") -> None:
-    """Refuse, before the work begins, an output that cannot be written or that is an input."""
-    path = Path(output)
-    if output == "-" or path.is_dir() or not path.absolute().parent.is_dir():
-        raise TallybayesError(f"cannot write {output}. Give {flag} a file in a folder that exists.")
-    for name in (name for pattern in inputs for name in expand(pattern) if name != "-"):
-        if path.is_file() and path.samefile(name):
-            raise TallybayesError(
-                f"{output} is also read by this command. Give {flag} another file."
-            )
-
-
 @contextmanager
 def locked(model_file: str) -> Iterator[None]:
     """Be the only command that changes a model. The system frees the lock of a killed one."""
     path = Path(model_file)
-    if (
-        not path.is_file() or descriptor_of(model_file) is not None
-    ):  # No command can be changing it.
+    can_be_changing = path.is_file() and descriptor_of(model_file) is None
+    if not can_be_changing:
         yield
         return
     with exclusive(path, lambda: say(f"waiting for another command that is changing {model_file}")):
         yield
-
-
-def reporting_beside(output: str) -> AbstractContextManager[object]:
-    """While standard output takes the file itself, what is printed goes to standard error."""
-    return redirect_stdout(sys.stderr) if descriptor_of(output) == 1 else nullcontext()

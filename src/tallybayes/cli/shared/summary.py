@@ -1,4 +1,4 @@
-"""What `train` understood of the data, and what in it looks like a mistake."""
+"""What `train` understood of the data."""
 
 from collections.abc import Collection
 
@@ -20,10 +20,10 @@ def totals(model: Model) -> str:
 
 def print_training(model: Model, rows: int, left_out: Collection[str], path: str) -> None:
     """The rows, the classes and each column's family."""
-    weighted = (
-        f", {totals(model)}" if model.weight else f" in {counted(len(model.classes), 'class')}"
-    )
-    print(f"Learnt {counted(rows, 'row')}{weighted}.\n")
+    if model.weight:
+        print(f"Learnt {counted(rows, 'row')}, {totals(model)}.\n")
+    else:
+        print(f"Learnt {counted(rows, 'row')} in {counted(len(model.classes), 'class')}.\n")
     by_class = list(zip(model.classes, map(figure, model.ledger.class_weight), strict=True))
     if len(by_class) > _MOST_CLASSES:
         by_class[_MOST_CLASSES:] = [(f"... and {len(by_class) - _MOST_CLASSES:,} more", "")]

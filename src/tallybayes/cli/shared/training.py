@@ -35,7 +35,8 @@ def family_for(choice: FamilyChoice) -> Family[Any] | None:
     if not choice.options:
         return family
     known = [field.name for field in fields(family) if field.compare] if family else []
-    for option in choice.options.keys() - set(known):
+    if unknown := [option for option in choice.options if option not in known]:
+        option = unknown[0]
         hint = suggest(option, known) if known else "It takes none."
         raise UsageError(f"the family {choice.name} has no option {option!r}. {hint}")
     try:
@@ -49,8 +50,10 @@ def _value(text: str) -> Any:
         items = tuple(item.strip() for item in text.split(",") if item.strip())
         numbers = tuple(map(literal, items))
         return numbers if all(isinstance(each, int | float) for each in numbers) else items
+    if text == "none":
+        return None
     number = literal(text)
-    return None if text == "none" else number if isinstance(number, int | float) else text
+    return number if isinstance(number, int | float) else text
 
 
 def _costs(triples: list[list[str]]) -> dict[tuple[str, str], float] | None:

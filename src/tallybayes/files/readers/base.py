@@ -6,21 +6,20 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from types import MappingProxyType
-from typing import Literal, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import polars as pl
 
 from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_COLUMNS
-
-Declared = Literal["number", "category", "text", "date"]
+from tallybayes.columns import Kind
 
 # The columns of formats that name none.
 TEXT, LABEL = "text", "label"
 
 _TABLE_SUFFIXES = {
     *(".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".arff", ".libsvm"),
-    *(".parquet", ".feather", ".xlsx", ".xls", ".ods"),
+    *(".parquet", ".feather", ".arrow", ".xlsx", ".xls", ".ods"),
 }
 
 
@@ -72,7 +71,7 @@ class Reader(ABC):
     # Whether a column of strings is so by its writer's choice, and not for want of types.
     records_types = False
     # What the file itself says that some of its columns hold.
-    declared: Mapping[str, Declared] = MappingProxyType({})
+    declared: Mapping[str, Kind] = MappingProxyType({})
     # The column of classes, in a format that has a place for it.
     default_target: str | None = None
     documents: Sequence[str] = ()  # the file of each row of the latest pass, if rows are files
@@ -96,6 +95,12 @@ class Reader(ABC):
 def has_table_suffix(name: str) -> bool:
     """Whether a file is named as a table, packed or not."""
     return not _TABLE_SUFFIXES.isdisjoint(Path(name.lower()).suffixes[-2:])
+
+
+def first_true(mask: pl.Series) -> int | None:
+    """The position of the first row for which something holds, if there is one."""
+    positions = mask.arg_true()
+    return positions[0] if len(positions) else None
 
 
 def check_width(name: str, columns: int) -> None:

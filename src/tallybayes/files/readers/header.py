@@ -9,7 +9,8 @@ from typing import NamedTuple
 from tallybayes._errors import TallybayesError
 from tallybayes._warn import warn
 from tallybayes._wording import listed
-from tallybayes.files.readers.base import Declared, ReadOptions, check_width
+from tallybayes.columns import Kind
+from tallybayes.files.readers.base import ReadOptions, check_width
 from tallybayes.files.readers.type_rows import read_type_rows
 from tallybayes.schema.names import match_names
 from tallybayes.schema.spellings import tidy
@@ -30,7 +31,7 @@ class Layout(NamedTuple):
     positions: dict[str, int]  # of each column that has a name
     width: int  # cells in a row, also those under no name
     first_row: int  # the index of the first row of data
-    declared: dict[str, Declared]
+    declared: dict[str, Kind]
     may_lack_header: bool = False
 
 

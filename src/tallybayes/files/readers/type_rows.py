@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from tallybayes._warn import warn
 from tallybayes._wording import counted, listed
-from tallybayes.files.readers.base import Declared
+from tallybayes.columns import Kind
 
 _CATEGORY = r"d|discrete|nominal|categorical|category|factor|enum"
 _TYPE = re.compile(
@@ -18,7 +18,7 @@ _UNUSED = {"m", "meta", "i", "ignore", "w", "weight"}
 
 def read_type_rows(
     name: str, header: Sequence[str], body: Sequence[Sequence[str]]
-) -> tuple[int, dict[str, Declared]]:
+) -> tuple[int, dict[str, Kind]]:
     """How many such rows open the `body`, and the columns that they declare to be categories."""
     if len(body) < 2 or len(header) < 2:
         return 0, {}
@@ -44,7 +44,7 @@ def read_type_rows(
     warn(message)
     declared = zip(header, types, lists_values, strict=False)
     return count, {
-        column: "category"
+        column: Kind.CATEGORY
         for column, word, is_list in declared
         if is_list or re.fullmatch(_CATEGORY, word)
     }

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator, Sequence
 import polars as pl
 
 from tallybayes._errors import TallybayesError
-from tallybayes.files.readers.base import Block, Reader
+from tallybayes.columns import Kind
+from tallybayes.files.readers.base import Block, Reader, first_true
 from tallybayes.files.readers.streams import ByteStream
 
 _PREFIX = "__label__"
@@ -25,7 +26,7 @@ class FastTextReader(Reader):
     def __init__(self, stream: ByteStream, encoding: str | None, text: str, label: str) -> None:
         self.name, self._stream, self._encoding = stream.name, stream, encoding
         self.columns, self.default_target = [text, label], label
-        self.declared = {text: "text", label: "category"}
+        self.declared = {text: Kind.PROSE, label: Kind.CATEGORY}
 
     def share_read(self) -> float | None:
         return self._stream.share_read()
@@ -42,7 +43,7 @@ class FastTextReader(Reader):
     def _labels(self, lines: pl.DataFrame) -> pl.Series:
         words = lines["line"].str.extract_all(_LABEL_WORD)
         labels = words.list.eval(pl.element().str.strip_chars().str.strip_prefix(_PREFIX))
-        for index in (labels.list.n_unique() > 1).arg_true().head(1):
+        if (index := first_true(labels.list.n_unique() > 1)) is not None:
             first, second, *_ = labels[index].unique(maintain_order=True)
             raise TallybayesError(
                 f"{self.name}, line {lines['number'][index]}: there are several labels, such as "

@@ -8,7 +8,8 @@ import polars as pl
 
 from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_SPARSE_COLUMNS
-from tallybayes.files.readers.base import Block, Reader
+from tallybayes.columns import Kind
+from tallybayes.files.readers.base import Block, Reader, first_true
 from tallybayes.files.readers.streams import ByteStream
 
 FEATURES = "features"
@@ -45,7 +46,7 @@ class LibsvmReader(Reader):
     def __init__(self, stream: ByteStream, encoding: str | None, label: str) -> None:
         self.name, self._stream, self._encoding = stream.name, stream, encoding
         self.columns, self.default_target = [FEATURES, label], label
-        self.declared = {label: "category"}
+        self.declared = {label: Kind.CATEGORY}
 
     def share_read(self) -> float | None:
         return self._stream.share_read()
@@ -69,7 +70,7 @@ class LibsvmReader(Reader):
     def _labels(self, lines: pl.DataFrame) -> pl.Series:
         """A label is a number, so +1, 1 and 1.0 are one class."""
         words = lines["line"].str.extract(_FIRST_WORD, 0).str.strip_chars()
-        for index in words.str.contains(",", literal=True).arg_true().head(1):
+        if (index := first_true(words.str.contains(",", literal=True))) is not None:
             raise TallybayesError(
                 f"{self.name}, line {lines['number'][index]}: {words[index][:40]!r} gives several "
                 "labels, but a row has one class. Keep one of them."
@@ -113,6 +114,6 @@ class LibsvmReader(Reader):
         return pairs
 
     def _refuse(self, pairs: pl.DataFrame, wrong: pl.Series, why: str) -> None:
-        for at in wrong.arg_true().head(1):
+        if (at := first_true(wrong)) is not None:
             place = f"{self.name}, line {pairs['number'][at]}"
             raise TallybayesError(f"{place}: {pairs['word'][at][:40]!r} {why}.")

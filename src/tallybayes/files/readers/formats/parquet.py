@@ -1,17 +1,23 @@
 """Parquet and Arrow (Feather) files, whose columns keep the types that the file records."""
 
 import json
+import re
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from os import SEEK_END
+from pathlib import Path
 
 import polars as pl
 
 from tallybayes._errors import TallybayesError
+from tallybayes.columns import Kind
 from tallybayes.files.readers.base import Block, Reader, check_width
 from tallybayes.files.readers.streams import ByteStream
 
 PARQUET_START, ARROW_START = b"PAR1", b"ARROW1\0\0"
 _BLOCK_CELLS = 1 << 20
+_ARROW_END_BYTES = 10  # the footer's size, and ARROW1
+_PANDAS_NOTE = re.compile(rb'\{"index_columns":[^\0]*')
 
 
 class ParquetReader(Reader):
@@ -24,11 +30,11 @@ class ParquetReader(Reader):
         with self._reading() as scan:
             schema = scan.collect_schema()
             self._rows, self._rows_done = scan.select(pl.len()).collect().item(), 0
-            metadata = {} if is_arrow else pl.read_parquet_metadata(stream.whole())
+            note = _arrow_note(stream) if is_arrow else _parquet_note(stream)
         check_width(self.name, len(schema))
         # pandas stores its row numbers under such a name.
         self.columns = [name for name in schema if not name.startswith("__index_level_")]
-        self.declared = dict.fromkeys(_categoricals(metadata.get("pandas", "")), "category")
+        self.declared = dict.fromkeys(_categoricals(note), Kind.CATEGORY)
 
     def share_read(self) -> float:
         return self._rows_done / max(self._rows, 1)
@@ -49,9 +55,27 @@ class ParquetReader(Reader):
             yield scan(self._stream.whole(), glob=False)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             cause = str(error).partition("\n")[0]
+            remedy = "Copy or export it again."
+            if self._is_arrow:  # Polars refuses pandas' categoricals with gaps.
+                remedy = "Copy it again, or export it as Parquet."
             raise TallybayesError(
-                f"{self.name} cannot be read as {kind} ({cause}). Copy or export it again."
+                f"{self.name} cannot be read as {kind} ({cause}). {remedy}"
             ) from None
+
+
+def _parquet_note(stream: ByteStream) -> str:
+    return pl.read_parquet_metadata(stream.whole()).get("pandas", "")
+
+
+def _arrow_note(stream: ByteStream) -> str:
+    """Polars gives no metadata of an Arrow file. It stands in the footer, ended by a zero byte."""
+    whole = stream.whole()
+    with whole.open("rb") if isinstance(whole, Path) else nullcontext(whole) as file:
+        file.seek(-_ARROW_END_BYTES, SEEK_END)
+        size = int.from_bytes(file.read(4), "little")
+        file.seek(-_ARROW_END_BYTES - size, SEEK_END)
+        found = _PANDAS_NOTE.search(file.read(size))
+    return found[0].decode(errors="replace") if found else ""
 
 
 def _categoricals(note: str) -> list[str]:

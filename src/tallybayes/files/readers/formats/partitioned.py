@@ -9,6 +9,7 @@ from urllib.parse import unquote
 import polars as pl
 
 from tallybayes._errors import TallybayesError
+from tallybayes.columns import Kind
 from tallybayes.files.readers.base import Block, Reader, has_table_suffix
 from tallybayes.files.readers.streams import ByteStream, printable_path
 from tallybayes.schema.names import match_names
@@ -30,8 +31,12 @@ def table_files(folder: str) -> list[ByteStream] | None:
     if not paths or not all(map(_is_part, paths)):
         return None
     streams = [ByteStream(str(path)) for path in paths]
-    # A task that had no rows to write leaves an empty file.
-    return [stream for stream in streams if any(stream.chunks(1))] or streams[:1]
+    # A task that had no rows to write leaves an empty file, or one empty line.
+    return [stream for stream in streams if not _is_blank(stream)] or streams[:1]
+
+
+def _is_blank(stream: ByteStream) -> bool:
+    return not any(chunk.strip() for chunk in stream.chunks(64))
 
 
 def is_marker(path: str) -> bool:
@@ -96,7 +101,7 @@ class PartitionReader(Reader):
         self.default_target, self.may_lack_header = file.default_target, file.may_lack_header
         self.is_sparse, self.declared = file.is_sparse, dict(file.declared)
         for name, value in self._values.items():
-            self.declared[name] = "date" if _DATE.fullmatch(value or "") else "category"
+            self.declared[name] = Kind.DATE if _DATE.fullmatch(value or "") else Kind.CATEGORY
 
     def share_read(self) -> float | None:
         return self._file.share_read()

@@ -4,18 +4,18 @@ import re
 from typing import NamedTuple
 
 from tallybayes._errors import TallybayesError
-from tallybayes.files.readers.base import Declared
+from tallybayes.columns import Kind
 from tallybayes.schema.spellings import tidy
 
 # As in Weka, commas and blanks alike part the words. A quotation mark left over is a word too.
 _WORD = re.compile(r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|%.*|[{}'"]|[^ \t,{}%]+""")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", "'": "'", '"': '"', "%": "%"}
-_TYPES: dict[str, Declared | None] = {
-    "numeric": "number",
-    "real": "number",
-    "integer": "number",
-    "{": "category",
-    "date": "date",
+_TYPES: dict[str, Kind | None] = {
+    "numeric": Kind.NUMBER,
+    "real": Kind.NUMBER,
+    "integer": Kind.NUMBER,
+    "{": Kind.CATEGORY,
+    "date": Kind.DATE,
     "string": None,
 }
 # The fields of Java's date patterns that have a like in strftime.
@@ -26,7 +26,7 @@ class Attribute(NamedTuple):
     """A column. `holds` is None for strings, which may be categories or prose."""
 
     name: str
-    holds: Declared | None
+    holds: Kind | None
     categories: tuple[str, ...] = ()
     date_format: str | None = None
 
@@ -34,7 +34,7 @@ class Attribute(NamedTuple):
         """The value that a sparse row means by leaving the attribute out."""
         if self.categories:
             return self.categories[0]
-        return "0" if self.holds == "number" else None
+        return "0" if self.holds is Kind.NUMBER else None
 
 
 def split_words(line: str) -> list[str]:
@@ -65,11 +65,11 @@ def parse_attribute(words: list[str], place: str) -> Attribute:
             "Put a name that has spaces in quotation marks."
         )
     name, holds, rest = tidy(unquoted(words[0])), _TYPES[type_name], words[2:]
-    if holds == "category":
+    if holds is Kind.CATEGORY:
         if rest[-1:] != ["}"]:
             raise TallybayesError(f"{place}: the categories of {name!r} do not end. Add a }}.")
         return Attribute(name, holds, tuple(map(unquoted, rest[:-1])))
-    if holds == "date" and rest:
+    if holds is Kind.DATE and rest:
         return Attribute(name, holds, date_format=_strftime_format(unquoted(rest[0])))
     return Attribute(name, holds)
 

@@ -9,8 +9,9 @@ import polars as pl
 
 from tallybayes._errors import TallybayesError
 from tallybayes._wording import counted, listed
+from tallybayes.columns import Kind
 from tallybayes.files.readers import streams
-from tallybayes.files.readers.base import Block, Reader, Wanted, check_width
+from tallybayes.files.readers.base import Block, Reader, Wanted, check_width, first_true
 from tallybayes.files.readers.formats.arff.attributes import (
     Attribute,
     parse_attribute,
@@ -145,7 +146,7 @@ class ArffReader(Reader):
         return positions
 
     def _cells(self, rows: _Rows, columns: Sequence[str]) -> pl.DataFrame:
-        attributes = [*self._attributes, Attribute(WEIGHT, "number")]
+        attributes = [*self._attributes, Attribute(WEIGHT, Kind.NUMBER)]
         texts = pl.concat([_texts(rows.words), _omitted(attributes)])
         parsed = texts.cast(pl.Float64, strict=False)
         # Among thousands of columns, NumPy's lower cost for each call counts.
@@ -161,16 +162,16 @@ class ArffReader(Reader):
         cells = {}
         for name in columns:
             attribute, chosen = attributes[positions[name]], places[positions[name]]
-            if attribute.holds == "number" and not is_no_number[chosen].any():
+            if attribute.holds is Kind.NUMBER and not is_no_number[chosen].any():
                 cells[name] = pl.Series(name, numbers[chosen])
             else:
                 cells[name] = self._typed(texts.gather(chosen), attribute, rows.line_numbers)
         return pl.DataFrame(cells)
 
     def _typed(self, texts: pl.Series, attribute: Attribute, line_numbers: list[int]) -> pl.Series:
-        if attribute.holds == "number":
+        if attribute.holds is Kind.NUMBER:
             cells, fault = texts.cast(pl.Float64, strict=False), "is not a number"
-        elif attribute.holds == "category":
+        elif attribute.holds is Kind.CATEGORY:
             is_other = ~texts.is_in(attribute.categories).fill_null(True)
             cells, fault = texts.set(is_other, None), "is not among the declared categories"
         elif attribute.date_format:
@@ -178,7 +179,7 @@ class ArffReader(Reader):
             fault = "is not a date of the declared form"
         else:
             return texts
-        for index in (cells.is_null() & texts.is_not_null()).arg_true().head(1):
+        if (index := first_true(cells.is_null() & texts.is_not_null())) is not None:
             raise TallybayesError(
                 f"{self._place(line_numbers[index])}, attribute {attribute.name!r}: "
                 f"{texts[index][:60]!r} {fault}. Correct it, or write ? for a missing value."

@@ -11,7 +11,7 @@ from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_RECORD_BYTES
 from tallybayes._types import Array
 from tallybayes._warn import warn
-from tallybayes.files.readers.base import Block
+from tallybayes.files.readers.base import Block, first_true
 from tallybayes.files.readers.formats.delimited import quoting
 from tallybayes.files.readers.formats.delimited.dialect import Dialect
 from tallybayes.files.readers.header import Layout, warn_of_unnamed
@@ -44,7 +44,7 @@ class BlockParser:
         frame, used, is_tidy = self._parse_regular(data, types) or self._parse_any(data)
         if frame.height and used > MAX_RECORD_BYTES:
             lengths = frame.select(pl.all().cast(pl.String).str.len_bytes()).sum_horizontal()
-            for index in (lengths > MAX_RECORD_BYTES).arg_true():
+            if (index := first_true(lengths > MAX_RECORD_BYTES)) is not None:
                 raise too_long(f"{self._place(index)},")
         self._check(frame, data, used)
         self._pending = _last_lines(written, data.count(b"\n", used))

@@ -9,6 +9,7 @@ import polars as pl
 
 from tallybayes._errors import TallybayesError, suggest
 from tallybayes._wording import listed
+from tallybayes.columns import Kind
 from tallybayes.files.readers.base import Block, Reader, ReadOptions
 from tallybayes.files.readers.formats.workbook.xlsx import CODE_MARK, prepared
 from tallybayes.files.readers.header import (
@@ -48,7 +49,7 @@ class WorkbookReader(Reader):
 
         marked = cells.slice(layout.first_row).get_columns()
         codes = [name for name, at in layout.positions.items() if _are_codes(marked[at])]
-        self.declared = layout.declared | dict.fromkeys(codes, "category")
+        self.declared = layout.declared | dict.fromkeys(codes, Kind.CATEGORY)
         body = unmarked.slice(layout.first_row).get_columns()
         for position in range(max(layout.positions.values()) + 1, len(body)):
             if (body[position].str.strip_chars() != "").any():

@@ -98,3 +98,15 @@ def test_delta_table_is_refused(shell):
     FRAME.to_parquet("out", partition_cols=["label"])
     write("out/_delta_log/0.json", "{}")
     assert "Delta table" in shell.refusal("out")
+
+
+def test_part_of_one_empty_line_is_skipped(shell):
+    write("out/part-00000.json", "\n")
+    FRAME.to_json("out/part-00001.json", orient="records", lines=True)
+    assert_same(shell.train("out"), described(ROWS, NAMES))
+
+
+def test_arrow_files_are_parts(shell):
+    for label, rows in FRAME.groupby("label"):
+        rows.drop(columns="label").to_feather(write(f"out/label={label}/part-0.arrow", ""))
+    assert_same(shell.train("out"), described(ROWS, NAMES))

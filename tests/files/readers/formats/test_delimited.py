@@ -180,3 +180,9 @@ def test_unusable_file(shell, content, cause):
 def test_cell_past_the_limit_is_refused(shell, closed):
     content = b'label,text\na,b\nb,"' + b"x" * (65 << 20) + b'"\n' * closed
     assert "row 2, is longer than the limit of 64 MB" in shell.refusal(content)
+
+
+def test_unknown_separator_points_to_its_option(shell):
+    table = "n\x01label\n1\x01a\n2\x01b\n"
+    assert "--separator" in shell.refusal(table)
+    assert list(shell.train(table, "--separator", "\x01")["columns"]) == ["n"]

@@ -22,13 +22,24 @@ def with_sheet_edited(path, old, new):
     return path
 
 
-def test_categorical_of_integers(shell):
+@pytest.mark.parametrize("save", [pd.DataFrame.to_parquet, pd.DataFrame.to_feather])
+@pytest.mark.parametrize("piped", [False, True])
+def test_categorical_of_integers(shell, save, piped):
     frame = pd.DataFrame(
         {"zone": pd.Categorical([10, 20, 10]), "n": [1, 2, 4], "label": list("aba")}
     )
-    frame.to_parquet("t.parquet")
-    columns = shell.train("t.parquet")["columns"]
+    save(frame, "t")
+    columns = shell.train("-" if piped else "t", stdin=Path("t").read_bytes())["columns"]
     assert (columns["zone"]["family"], columns["n"]["family"]) == ("categorical", "gaussian")
+
+
+def test_periods_and_intervals_are_not_read_as_their_storage(shell):
+    months = pd.period_range("2024-01", periods=3, freq="M")
+    frame = pd.DataFrame({"month": months, "span": pd.interval_range(0, 3), "n": [1, 2, 4]})
+    frame.assign(label=list("aba")).to_parquet("t.parquet")
+    assert list(shell.train("t.parquet")["columns"]) == ["n"]
+    assert "leaving out 'month', 'span'" in shell.last.err
+    assert "'month'" in shell.refusal("t.parquet", "--family", "month=categorical")
 
 
 def test_feather(shell):

@@ -175,7 +175,7 @@ def test_a_failed_save_keeps_the_old_file(saved, monkeypatch):
 def test_a_users_subclass_has_no_effect_on_loading(tmp_path):
     model = tb.NaiveBayes().fit(ROWS, Y)
     model.save(tmp_path / "plain.tb")
-    released = Path(__file__).parents[1] / "fixtures/format-1/naive.tb"
+    released = Path(__file__).parents[2] / "fixtures/format-1/naive.tb"
     before = tb.load(released).get_params()
 
     class Gaussian(tb.Gaussian):
@@ -195,7 +195,7 @@ def test_a_subclass_that_format_1_saved_by_its_name_still_loads(tmp_path):
     class OwnGaussian(tb.Gaussian):
         pass
 
-    released = Path(__file__).parents[1] / "fixtures/format-1/naive.tb"
+    released = Path(__file__).parents[2] / "fixtures/format-1/naive.tb"
     members = members_of(released)
     contents = members["model.json"].replace(b'"Gaussian"', b'"OwnGaussian"')
     assert contents != members["model.json"]
@@ -219,7 +219,7 @@ def test_loading_imports_only_what_the_file_needs(tmp_path):
 
 def test_the_docs_name_each_record_and_field(saved):
     _, path = saved
-    page = (Path(__file__).parents[2] / "docs/file-formats.md").read_text("utf-8")
+    page = (Path(__file__).parents[3] / "docs/file-formats.md").read_text("utf-8")
     rows = [line.split("|") for line in page.splitlines() if line.startswith("|")]
     contents = json.loads(members_of(path)["model.json"])
     for node, key in places_in(contents):

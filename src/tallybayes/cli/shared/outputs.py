@@ -1,0 +1,27 @@
+"""The files that a command writes: no input is overwritten, and no message gets into one."""
+
+import sys
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext, redirect_stdout
+from pathlib import Path
+
+from tallybayes._errors import TallybayesError
+from tallybayes.files.atomic import descriptor_of
+from tallybayes.files.readers.streams import expand
+
+
+def check_output(output: str, inputs: Iterable[str], flag: str = "-o") -> None:
+    """Refuse, before the work begins, an output that cannot be written or that is an input."""
+    path = Path(output)
+    if output == "-" or path.is_dir() or not path.absolute().parent.is_dir():
+        raise TallybayesError(f"cannot write {output}. Give {flag} a file in a folder that exists.")
+    for name in (name for pattern in inputs for name in expand(pattern) if name != "-"):
+        if path.is_file() and path.samefile(name):
+            raise TallybayesError(
+                f"{output} is also read by this command. Give {flag} another file."
+            )
+
+
+def reporting_beside(output: str) -> AbstractContextManager[object]:
+    """While standard output takes the file itself, what is printed goes to standard error."""
+    return redirect_stdout(sys.stderr) if descriptor_of(output) == 1 else nullcontext()

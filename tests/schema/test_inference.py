@@ -246,3 +246,40 @@ def test_plain_numbers_and_words_need_no_polars():
         "assert 'polars' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "%Y-%m-%d %H:%M:%S CEST",
+        "%Y-%b-%d %H:%M",
+        "%d%b%Y:%H:%M:%S",
+        "%d/%b/%Y:%H:%M:%S +0100",
+        "%a %b %d %H:%M:%S +0000 %Y",
+        "%a %b %d %H:%M:%S %Y -0700",
+    ],
+)
+def test_dates_as_other_programs_write_them(spelling):
+    moments = [datetime(2024, 1 + n % 12, 1 + n % 28, n % 24) for n in range(40)]
+    written = [moment.strftime(spelling) for moment in moments]
+    assert learnt(written, families="date") == learnt(moments, families="date")
+    assert learnt(written)[0]["family"] == "ignore"
+
+
+@pytest.mark.parametrize(
+    ("spelling", "remedy"),
+    [
+        ("USD {}.50", "remove the unit"),
+        ("R$ {},50", "remove the unit"),
+        ("9:{}", "the hour"),
+        ("0 days 01:{}:00", "seconds"),
+    ],
+)
+def test_quantities_that_become_categories_draw_a_warning(spelling, remedy):
+    _, said = learnt([spelling.format(10 + n % 30) for n in range(90)])
+    assert [remedy in each for each in said] == [True]
+
+
+def test_a_reader_of_arrow_batches_is_a_table():
+    column, _ = learnt([1.0, 2.0], lambda cells: pa.table(cells).to_reader())
+    assert column["mean"] == {"a": 1.5}

@@ -82,7 +82,7 @@ def test_letters_and_declared_classes_stay_apart(labels, classes):
     )
 
 
-@pytest.mark.parametrize("key", ["incmoe", "incm", "income_usd"])
+@pytest.mark.parametrize("key", ["incmoe", "incm", "income_usd", "annual_income"])
 @pytest.mark.parametrize("beside", [[], [{"income": 2, "age": 1}]])
 def test_a_mistyped_key_is_named_with_the_column(key, beside):
     model = tb.NaiveBayes().fit([{"income": n, "age": 1} for n in (0, 2, 4, 6)], Y)

@@ -24,6 +24,8 @@ def as_table(X: Any) -> Table:
         return _from_array(X)
     if isinstance(X, Table):
         return X
+    if type(X).__name__ == "RecordBatchReader":
+        return _from_library(X.read_all())
     if isinstance(X, Iterator):
         X = list(X)
     if isinstance(X, list | tuple):

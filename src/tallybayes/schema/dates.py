@@ -16,11 +16,14 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _MONTH = rf"({'|'.join(_MONTHS)})[a-z]*\.?"
 _PART, _YEAR = r"(\d\d?)", r"((?:1[89]|2[01])\d\d)"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-_TIME = r"(\d\d?):(\d\d)(?::(\d\d))?[\d.,]*(?: ?([ap])m)?(?: ?(?:z|utc|gmt|[+-][\d:]+))?"
+_ZONE = r"(?: ?(?:z|utc|[a-z]{2,3}t))?(?: ?[+-][\d:]+)?"  # such as Z, CEST, +01:00 or GMT+1
+_TIME = rf"(\d\d?):(\d\d)(?::(\d\d))?[\d.,]*(?: ?([ap])m)?{_ZONE}"
+# C, git and Java put the year after the time: Wed Jan 31 10:00:00 UTC 2024.
+_YEAR_AFTER_TIME = re.compile(rf" (\d\d:\d\d:\d\d){_ZONE} {_YEAR}{_ZONE}$")
 
 # Each spelling, with the orders in which its three parts may stand.
 _SPELLINGS = [
-    (re.compile(rf"{_WEEKDAY}{day}(?:,?[t ]{_TIME})?"), orders)
+    (re.compile(rf"{_WEEKDAY}{day}(?:,?[t :]{_TIME})?"), orders)
     for day, orders in [
         (rf"{_YEAR}[-/.]{_PART}[-/.]{_PART}", [YEAR_FIRST]),
         (rf"{_PART}[-/.]{_PART}[-/.]{_YEAR}", [DAY_FIRST, MONTH_FIRST]),
@@ -28,6 +31,8 @@ _SPELLINGS = [
         (r"(\d\d)\.([01]\d)\.(\d\d)", [DAY_FIRST]),
         (r"(\d\d)-([0-3]\d)-(\d\d)", [DAY_FIRST, MONTH_FIRST, YEAR_FIRST]),
         (rf"{_PART}\.?[- ]{_MONTH}[- ,]+(\d\d(?:\d\d)?)", [DAY_FIRST]),
+        (rf"{_PART}/?{_MONTH}/?{_YEAR}", [DAY_FIRST]),
+        (rf"{_YEAR}[- ]{_MONTH}[- ]{_PART}", [YEAR_FIRST]),
         (rf"{_MONTH} {_PART}(?:st|nd|rd|th)?,? {_YEAR}", [MONTH_FIRST]),
         (rf"{_YEAR}年{_PART}月{_PART}日", [YEAR_FIRST]),
     ]
@@ -55,6 +60,7 @@ def date_readings(text: str) -> dict[str, datetime]:
     if moment := iso_date(text):
         return {ANY_ORDER: moment.replace(tzinfo=None)}
     text = " ".join(text.lower().split())
+    text = _YEAR_AFTER_TIME.sub(r" \2 \1", text)
     for pattern, orders in _SPELLINGS:
         if match := pattern.fullmatch(text):
             readings = {}

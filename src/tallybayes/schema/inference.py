@@ -23,7 +23,14 @@ _NUMBER_TYPES = (int, float, Decimal, timedelta)
 _LONGEST_DATE = 60
 _DIGIT = re.compile(r"\d")
 _PADDED = re.compile(r"^\s*0[0-9]+\s*$", re.MULTILINE)
-_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?[^\d.,\s][^\d\s]{0,7}")
+_CURRENCY = r"[A-Z]{1,2}[$¥]|USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|Rs\.?|kr\.?"
+_WITH_UNIT = re.compile(rf"[-+]?\d[\d.,]* ?[^\d.,\s][^\d\s]{{0,7}}|({_CURRENCY}) ?-?\d[\d., ]*")
+_CLOCK = re.compile(r"(-?\d+ days?,? )?\d\d?:\d\d(:[\d.]+)?( ?[AaPp][Mm])?")
+# Quantities that are not read as such, with the remedy. Of words, they make a category each.
+_UNREAD_QUANTITIES = {
+    _WITH_UNIT: "If they are numbers, remove the unit",
+    _CLOCK: "If they are times, make a column of the hour, or of seconds",
+}
 _SPREADSHEET_ERROR = re.compile(r"#(DIV/0|VALUE|REF|NUM|NULL|SPILL|CALC)!|#NAME\?")
 
 
@@ -228,11 +235,10 @@ class ColumnSample:
                 f"holds numbers among words such as {example!r}, so all its values are taken as "
                 "words. If a word stands for a gap, empty its cells"
             )
-        elif len(words) > 20 and all(map(_WITH_UNIT.fullmatch, words)):
-            self._warn(
-                f"holds values such as {example!r}, which are taken as words. "
-                "If they are numbers, remove the unit"
-            )
+        elif len(words) > 20:
+            for pattern, remedy in _UNREAD_QUANTITIES.items():
+                if all(map(pattern.fullmatch, words)):
+                    self._warn(f"holds values such as {example!r}, taken as words. {remedy}")
         return False
 
     def _warn(self, finding: str) -> None:

@@ -1,5 +1,6 @@
 """Finding a model's columns in a new table."""
 
+import re
 from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher
 from functools import lru_cache
@@ -14,6 +15,7 @@ _SURELY_A_SLIP = 0.85  # of difflib's ratio
 _PERHAPS_A_SLIP = 0.75
 _MOST_PAIRS = 400  # of names that are compared one by one
 _LONGEST_NAME = 100  # in which slips are sought
+_WORD = re.compile(r"[^\W_]+")
 
 
 def match_names(wanted: Collection[Name], names: Collection[Name]) -> dict[Name, Name]:
@@ -100,6 +102,7 @@ def _slips(names: tuple[Name, ...], strangers: frozenset[Name]) -> list[tuple[Na
     for stranger in sorted(strangers, key=str):
         near = [by_trace[trace] for trace in _traces(stranger) if trace in by_trace]
         likeness = {name: _likeness(name, stranger) for name in (names if compares_all else near)}
+        near += [name for name in likeness if _is_part_of_other(name, stranger)]
         alike = [name for name in likeness if name in near or likeness[name] >= _PERHAPS_A_SLIP]
         if alike:
             best = max(alike, key=likeness.__getitem__)
@@ -113,6 +116,12 @@ def _traces(name: Name) -> Iterator[str]:
     yield text
     if 3 <= len(text) <= _LONGEST_NAME:
         yield from (text[:at] + text[at + 1 :] for at in range(len(text)))
+
+
+def _is_part_of_other(name: Name, stranger: Name) -> bool:
+    """Whether one has all the words of the other, as `annual_income` has those of `income`."""
+    first, second = (set(_WORD.findall(fold(each))) for each in (name, stranger))
+    return bool(first and second) and (first <= second or second <= first)
 
 
 def _likeness(name: Name, stranger: Name) -> float:

@@ -75,8 +75,8 @@ class Runtimes:
 
     def in_onnx(self, table):
         import onnx
-        import onnxruntime
 
+        onnxruntime = pytest.importorskip("onnxruntime")  # It lags behind new Pythons.
         onnx.checker.check_model(self.path, full_check=True)
         assert {node.domain for node in onnx.load(self.path).graph.node} <= {"", "ai.onnx.ml"}
         options = onnxruntime.SessionOptions()

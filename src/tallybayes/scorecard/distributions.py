@@ -1,4 +1,4 @@
-"""What a term has fitted to one column in each class, in the forms that a plot can draw."""
+"""What a term has fitted to a column or two in each class, in the forms that a plot can draw."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
@@ -27,6 +27,15 @@ class Density(NamedTuple):
 
 class TellingWords(NamedTuple):
     by_class: list[dict[str, float]]  # ln p(word | class) / p(word | other classes)
+
+
+class NormalPair(NamedTuple):
+    """Two of the columns that a term reads together."""
+
+    title: str
+    columns: tuple[Name, Name]
+    mean: Floats  # [classes, 2]
+    covariance: Floats  # [classes, 2, 2]
 
 
 Distribution: TypeAlias = CategoryShares | BinShares | Density | TellingWords

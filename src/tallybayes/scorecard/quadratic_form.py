@@ -9,7 +9,7 @@ import numpy as np
 from tallybayes._types import Floats, Name, Value
 from tallybayes.columns import Table
 from tallybayes.kernels.quadratic import add_softened, standardise
-from tallybayes.scorecard.distributions import Density
+from tallybayes.scorecard.distributions import Density, NormalPair
 from tallybayes.scorecard.importance import mean_deviation
 from tallybayes.scorecard.quadratic import Quadratic, normal_density, typical_rows
 from tallybayes.scorecard.term import Contributions, Description, Term, by_class
@@ -59,6 +59,17 @@ class QuadraticForm(Term):
         mean, variance = self._marginals
         position = self.columns.index(column)
         return normal_density(mean[:, position], variance[:, position])
+
+    def pair(self, ranked: Sequence[Name]) -> NormalPair | None:
+        scales = dict(zip(self.columns, self.scale, strict=True))
+        names = [name for name in ranked if scales.get(name, 0) > 0][:2]
+        if len(names) < 2:
+            return None
+        positions = list(map(self.columns.index, names))
+        back = self._inverse[:, :, positions] / self.scale[positions]
+        covariance = np.einsum("ck,cki,ckj->cij", self.variance, back, back)
+        mean = self._marginals[0][:, positions]
+        return NormalPair(self.title or "components", (names[0], names[1]), mean, covariance)
 
     def _add(self, block: Table, scores: Floats) -> None:
         numbers = block.floats(self.columns)

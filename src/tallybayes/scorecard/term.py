@@ -9,7 +9,7 @@ import numpy as np
 
 from tallybayes._types import Array, Floats, Integers, Name, Names, Value
 from tallybayes.columns import Table
-from tallybayes.scorecard.distributions import Distribution
+from tallybayes.scorecard.distributions import Distribution, NormalPair
 
 Description = dict[Name, dict[str, Any]]
 
@@ -75,6 +75,10 @@ class Term(ABC):
 
     def distribution(self, column: Name, class_weight: Floats) -> Distribution | None:
         """What was fitted to one of the columns, if that can be said of it alone."""
+        return None
+
+    def pair(self, ranked: Sequence[Name]) -> NormalPair | None:
+        """What was fitted to the first two of these columns that it reads together, if any."""
         return None
 
     @abstractmethod

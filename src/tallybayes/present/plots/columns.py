@@ -60,7 +60,8 @@ def plot_column(model: Any, X: Any, y: Any, column: Any, ax: Axes | None = None)
 def draw_column(model: Model, sample: Batch, name: Name, ax: Axes | None) -> Axes:
     fitted, column = model.scorecard.distribution(name), sample.table.column(name)
     title = fitted.name if isinstance(fitted, CategoryShares) else name
-    ax = style.prepared(ax, f"{label(title, 34)} ({model.family_names()[name]})")
+    family = f" ({model.family_names()[name]})" if title == name else ""  # A part names itself.
+    ax = style.prepared(ax, label(title, 34) + family)
     positions = style.largest(model.ledger.class_weight, MOST_CLASSES)
     codes, labels, weights = sample.labels()
     classes = [model.classes[at] for at in positions]

@@ -39,7 +39,7 @@ def plot_explanation(explanation: Explanation, ax: Axes | None = None) -> Axes:
         title += f" against {label(explanation.runner_up, 18)}"
     ax = style.prepared(ax, title, "evidence, in log-odds")
     lines = lines_of(explanation, most=10)
-    names = [f"{label(line.name, 20)}: {label(line.value, 18)}".rstrip(": ") for line in lines]
+    names = [f"{label(line.name, 20)}: {label(line.value, 32)}".rstrip(": ") for line in lines]
     reach = max((abs(line.evidence) for line in lines if isfinite(line.evidence)), default=0) or 1
     lengths = [copysign(reach * line.length, line.evidence) for line in lines]
     colours = [AGAINST if length < 0 else FOR for length in lengths]

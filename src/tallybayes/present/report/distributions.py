@@ -8,6 +8,7 @@ from tallybayes._types import Name
 from tallybayes.columns import Batch
 from tallybayes.models import Model
 from tallybayes.present.plots import columns
+from tallybayes.present.plots.ellipses import draw_ellipses
 from tallybayes.present.report.pictures import picture_of
 from tallybayes.scorecard.distributions import TellingWords
 
@@ -34,7 +35,9 @@ def distributions(model: Model, sample: Batch, names: Sequence[Name]) -> dict[st
         )
         for name in drawn[:MOST_PLOTS]
     ]
+    pairs = filter(None, (term.pair(names) for term in model.scorecard.terms))
     return {
+        "pairs": [picture_of(partial(draw_ellipses, model, sample, pair)) for pair in pairs],
         "pictures": pictures,
         "is_whole": len(pictures) == len(drawn),
         "is_wide": is_wide,

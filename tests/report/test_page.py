@@ -128,6 +128,16 @@ def test_documents_are_shown_by_their_words(shell):
     assert "<blockquote>cash &lt;b&gt;prize&lt;/b&gt;</blockquote>" in page
 
 
+def test_a_discriminant_is_drawn_on_two_of_its_columns(shell):
+    random = np.random.default_rng(0)
+    y = random.integers(2, size=400)
+    shared = random.normal(size=(400, 1))
+    X = pd.DataFrame(shared + 0.1 * random.normal(size=(400, 4)), columns=list("abcd"))
+    X["a"] += 0.3 * y  # Only its gap to the other columns tells the class.
+    page = report_of(shell, X, np.array(["no", "yes"])[y])
+    assert texts_in_pictures(page) & {"Linear discriminant", "Quadratic discriminant"}
+
+
 def test_one_class_and_an_empty_column(shell):
     page = report_of(shell, pd.DataFrame({"x": [1.5] * 12, "gap": None}), "a")
     assert "It made none" in page

@@ -69,18 +69,22 @@ def warn_of_groups(sample: LevelSample, holdout: Holdout) -> None:
             return
 
 
-def warn_of_copies(sample: LevelSample, holdout: Holdout) -> None:
+def warn_of_copies(sample: LevelSample | None, holdout: Holdout, has_text: bool) -> None:
     """Warn of whole weights on rows that are too varied to have been met several times each."""
     weights = holdout.labels.weights
     copies = np.average(weights - holdout.left_out, weights=weights)
-    log_possible_rows = np.log(np.maximum(sample.sizes - 1, 1)).sum()
-    has_fine_numbers = sample.axes.n_cuts.max() >= _LEAST_GROUPS
-    if copies >= 1 and (has_fine_numbers or log_possible_rows > np.log(100 * weights.sum())):
+    if copies >= 1 and (has_text or (sample and _is_too_varied_to_repeat(sample, weights.sum()))):
         warn(
             "whole-number weights count as copies of a row, and copies make AutoBayes "
             "overconfident. If the weights say how much each row matters, divide them by their "
             "mean, so that they are fractions."
         )
+
+
+def _is_too_varied_to_repeat(sample: LevelSample, n_rows: float) -> bool:
+    log_possible_rows = np.log(np.maximum(sample.sizes - 1, 1)).sum()
+    has_fine_numbers = sample.axes.n_cuts.max() >= _LEAST_GROUPS
+    return bool(has_fine_numbers or log_possible_rows > np.log(100 * n_rows))
 
 
 def _is_same(column: Column, groups: Column | None) -> bool:

@@ -48,7 +48,9 @@ class AutoLearner(Learner):
         if len(classes) > 1:
             if sample and drawn.groups is None:
                 warn_of_groups(sample, holdout)
-                warn_of_copies(sample, holdout)
+            if drawn.groups is None:
+                has_text = any(isinstance(terms, TextTerms) for terms in others)
+                warn_of_copies(sample, holdout, has_text)
             fit = _fitted(sample, holdout, others, survey.given_bins)
         else:
             fit = _unfitted(sample, holdout, others)

@@ -4,7 +4,7 @@ BIN := .venv/bin
 KERNELS := setup.py $(wildcard $(addprefix src/tallybayes/kernels/*.,py pxd c h))
 # The tests that run every kernel: the laws, and the comparisons with plain references.
 KERNEL_TESTS := tests/kernels tests/families/test_laws.py tests/families/test_reference.py \
-	tests/families/test_hard_inputs.py tests/models/test_dependence.py tests/text
+	tests/families/test_hard_inputs.py tests/learners/test_dependence.py tests/tallies tests/text
 PARALLEL := -n auto --maxprocesses 4 --dist loadfile
 
 .PHONY: demo test levels-test checked-test wheel-test bench
@@ -36,7 +36,7 @@ checked-test: .venv/dev.installed
 	TALLYBAYES_CHECKED_BUILD=1 $(BIN)/python -m build --outdir build/checked >build/checked.log 2>&1
 	$(BIN)/pip install --quiet --no-deps --target build/checked/site build/checked/*.whl
 	PYTHONPATH=build/checked/site .ci/sanitized $(BIN)/pytest -q $(PARALLEL) $(KERNEL_TESTS) \
-		tests/columns tests/evaluation tests/models/test_automatic.py tests/mail/test_tokens.py \
+		tests/columns tests/evaluation tests/learners tests/mail/test_tokens.py \
 		-W error::pytest.PytestUnraisableExceptionWarning
 
 # Installs the wheel, with no extras, into a clean environment, and uses it from elsewhere.

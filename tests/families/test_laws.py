@@ -1,6 +1,7 @@
 """The laws of a tally, run over every registered family."""
 
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from runtimes import RUNTIMES
 
 import tallybayes as tb
-from tallybayes.families import FAMILIES
 
 WITH_OPTIONS = [
     tb.Gaussian(ddof=1),
@@ -23,7 +23,14 @@ WITH_OPTIONS = [
 WORDS = ["red", "green", "blue", "Tea", "coffee", "café", "免费", "领取", "milk", "x9"]
 
 
-@pytest.fixture(params=[*FAMILIES, *WITH_OPTIONS, None], ids=str)
+def registered_families():
+    """Those that a user is offered, so that a new one is tested as soon as it is registered."""
+    with pytest.raises(tb.TallybayesError, match=r"The choices are .*'ignore'") as refusal:
+        tb.NaiveBayes("?").fit([[0]], [0])
+    return [name for name in re.findall(r"'(\w+)'", str(refusal.value)) if name != "ignore"]
+
+
+@pytest.fixture(params=[*registered_families(), *WITH_OPTIONS, None], ids=str)
 def family(request):
     return request.param
 

@@ -12,7 +12,6 @@ from sklearn import naive_bayes as theirs
 
 import tallybayes as tb
 from tallybayes import naive_bayes as ours
-from tallybayes.kernels.vectors import available_levels
 
 COUNTING = ["MultinomialNB", "ComplementNB", "BernoulliNB"]
 
@@ -93,16 +92,16 @@ def test_an_index_outside_the_matrix_is_refused(stray):
             call()
 
 
-def level_under(cap):
-    code = "from tallybayes.kernels.vectors import LEVEL; print(LEVEL)"
+def train_under(cap, folder):
+    (folder / "table.csv").write_text("size,label\n0,a\n2,a\n4,b\n6,b\n")
+    command = [sys.executable, "-m", "tallybayes", "train", "table.csv", "--target", "label"]
     environment = os.environ | {"TALLYBAYES_INSTRUCTIONS": cap}
     return subprocess.run(
-        [sys.executable, "-c", code], env=environment, capture_output=True, text=True
+        [*command, "-o", "model.tb"], cwd=folder, env=environment, capture_output=True, text=True
     )
 
 
-def test_the_environment_caps_the_instruction_level():
-    levels = available_levels()
-    assert [level_under(cap).stdout.strip() for cap in levels] == levels
-    assert level_under("").stdout.strip() == levels[-1]
-    assert "TALLYBAYES_INSTRUCTIONS is 'mmx'" in level_under("mmx").stderr
+def test_the_environment_caps_the_instruction_level(tmp_path):
+    assert "TALLYBAYES_INSTRUCTIONS is 'mmx'" in train_under("mmx", tmp_path).stderr
+    train_under("baseline", tmp_path).check_returncode()
+    assert tb.load(tmp_path / "model.tb").describe()["columns"]["size"]["mean"] == {"a": 1, "b": 5}

@@ -1,11 +1,14 @@
-"""Strings in Arrow's buffers are numbered as a dict would number them."""
+"""Strings in Arrow's buffers give the model that Python's own strings give."""
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from numpy.testing import assert_array_equal
 
-from tallybayes.columns import as_column
+import tallybayes as tb
+
+pytestmark = pytest.mark.filterwarnings("ignore::tallybayes.TallybayesWarning")
 
 HOLDERS = {
     "string": lambda cells: pa.chunked_array([cells], pa.string()),
@@ -24,10 +27,14 @@ ALIKE = [start * size + end for size in range(52) for start, end in ("ab", "a\0"
     [["a"], [""], [None], ["", None, "b"], ALIKE, [*map(str, range(30_000)), None]],
     ids=len,
 )
-def test_codes_are_in_order_of_first_appearance(holder, values):
+def test_each_string_is_counted_as_itself(holder, values):
     picks = np.random.default_rng(0).integers(len(values), size=5 + 2 * len(values))
-    cells = [values[at] for at in picks]
-    codes, found = as_column(HOLDERS[holder](cells)).levels()
-    assert list(found) == [value for value in dict.fromkeys(cells) if value is not None]
-    assert [[*found, None][code] for code in codes[:500]] == cells[:500]
-    assert (codes < 0).sum() == cells.count(None)
+    cells, labels = [values[at] for at in picks], picks % 3
+    column = HOLDERS[holder](cells)
+    table = column.to_frame("s") if holder == "pandas" else pa.table({"s": column})
+    rows = [{"s": cell} for cell in cells]
+    found, expected = (tb.NaiveBayes("categorical").fit(X, labels) for X in (table, rows))
+    shares = found.describe()["columns"]["s"]["probability"]
+    assert set(shares) == set(filter(None, cells))
+    assert found.describe() == expected.describe()
+    assert_array_equal(found.predict_proba(table), expected.predict_proba(rows))

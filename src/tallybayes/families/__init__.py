@@ -45,7 +45,6 @@ def as_family(choice: object) -> Family[Any] | None:
     if name in FAMILIES:
         return family_named(name)()
     if name != IGNORE:
-        raise TallybayesError(
-            f"There is no family {choice!r}. {suggest(choice, [*FAMILIES, IGNORE])}"
-        )
+        advice = suggest(choice, [*FAMILIES, IGNORE], most=len(FAMILIES) + 1)
+        raise TallybayesError(f"There is no family {choice!r}. {advice}")
     return None

@@ -3,10 +3,11 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from tallybayes.columns import Batch, Index
+from tallybayes.columns import Batch
 from tallybayes.models import Model
 from tallybayes.present.plots import style
 from tallybayes.present.plots.style import colour, label
+from tallybayes.schema.index import Index
 from tallybayes.scorecard.distributions import NormalPair
 
 _MOST_POINTS, _MOST_CLASSES = 600, 6
@@ -32,7 +33,8 @@ def draw_ellipses(model: Model, sample: Batch, pair: NormalPair, ax: Axes | None
     ax.autoscale_view()
     ax.set_autoscale_on(False)  # A far point would shrink the ellipses to nothing.
     for rank, at in enumerate(shown):
-        ax.scatter(*points[truth == at].T, 6, colour(rank), alpha=0.4, linewidths=0)
+        x, y = points[truth == at].T
+        ax.scatter(x, y, s=6, color=colour(rank), alpha=0.4, linewidths=0)
     ax.locator_params(nbins=5)
     style.add_legend(ax, outlines, [label(model.classes[at], 16) for at in shown], loc="best")
     return ax

@@ -134,7 +134,7 @@ def test_a_discriminant_is_drawn_on_two_of_its_columns(shell):
     shared = random.normal(size=(400, 1))
     X = pd.DataFrame(shared + 0.1 * random.normal(size=(400, 4)), columns=list("abcd"))
     X["a"] += 0.3 * y  # Only its gap to the other columns tells the class.
-    page = report_of(shell, X, np.array(["no", "yes"])[y])
+    page = report_of(shell, X, np.array(["no", "yes"])[y], "--model", "auto")
     assert texts_in_pictures(page) & {"Linear discriminant", "Quadratic discriminant"}
 
 

@@ -56,7 +56,7 @@ def test_overriding_a_step_of_learning_gives_a_warning():
 @pytest.mark.parametrize("name", ours.__all__)
 def test_the_documented_lines_convert_each_drop_in_to_onnx(name):
     pytest.importorskip("onnxruntime")
-    page = (Path(__file__).parents[2] / "docs/scikit-learn.md").read_text("utf-8")
+    page = (Path(__file__).parents[3] / "docs/scikit-learn.md").read_text("utf-8")
     (code,) = re.findall(r"```python\n(import onnxruntime.*?)```", page, re.DOTALL)
     model = getattr(ours, name)().fit(X, Y)
     names = {name: type(model), "model": model, "X": X}

@@ -12,7 +12,7 @@ import tallybayes.naive_bayes as ours
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
-PAGE = " ".join((Path(__file__).parents[2] / "docs/scikit-learn.md").read_text("utf-8").split())
+PAGE = " ".join((Path(__file__).parents[3] / "docs/scikit-learn.md").read_text("utf-8").split())
 ALL = set(ours.__all__)
 DISCRETE = ALL - {"GaussianNB"}
 OF_NUMBERS = ALL - {"CategoricalNB"}

@@ -3,7 +3,7 @@ import sys
 from types import SimpleNamespace
 
 import pytest
-from mail.letters import HAM, SPAM, contents, write_folder
+from letters import HAM, SPAM, contents, write_folder
 
 from tallybayes.cli import bogofilter, main
 from tallybayes.mail import SpamFilter

@@ -6,8 +6,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from mail.letters import HAM, NEW_HAM, NEW_SPAM, SPAM, mbox, write_folder
-from mail.programs import needs
+from letters import HAM, NEW_HAM, NEW_SPAM, SPAM, mbox, write_folder
+from mail_programs import needs
 
 pytestmark = needs("bogofilter")
 

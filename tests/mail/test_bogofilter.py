@@ -9,8 +9,8 @@ from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
-from mail.letters import ENVELOPE, HAM, NEW_HAM, NEW_SPAM, SPAM, UNCLEAR, contents, mbox, totals
-from mail.programs import OURS
+from letters import ENVELOPE, HAM, NEW_HAM, NEW_SPAM, SPAM, UNCLEAR, contents, mbox, totals
+from mail_programs import OURS
 
 FIELD = rb"X-Bogosity: (\w+), tests=bogofilter, spamicity=[01]\.\d{6}, version=[\d.]+\r?\n"
 

@@ -4,9 +4,9 @@ import gzip
 import mailbox
 import subprocess
 
+import letters
 import pytest
-from mail import letters
-from mail.letters import HAM, NEW_HAM, NEW_SPAM, SPAM, UNCLEAR, contents, mbox, totals, write_folder
+from letters import HAM, NEW_HAM, NEW_SPAM, SPAM, UNCLEAR, contents, mbox, totals, write_folder
 
 
 def test_every_source_teaches_the_same(run, tmp_path):

@@ -12,7 +12,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from mail.letters import COMMAND, ENVELOPE, NEW_HAM, NEW_SPAM, SPAM, query
+from letters import COMMAND, ENVELOPE, NEW_HAM, NEW_SPAM, SPAM, query
 
 from tallybayes.mail import SpamFilter
 

@@ -8,9 +8,9 @@ import zlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import letters
 import pytest
-from mail import letters
-from mail.letters import ENVELOPE, HAM, NEW_HAM, NEW_SPAM, SPAM, UNCLEAR, contents, query, totals
+from letters import ENVELOPE, HAM, NEW_HAM, NEW_SPAM, SPAM, UNCLEAR, contents, query, totals
 
 from tallybayes import TallybayesError, TallybayesWarning
 from tallybayes.mail import SpamFilter

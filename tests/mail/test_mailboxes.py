@@ -7,7 +7,7 @@ import mailbox
 import sys
 
 import pytest
-from mail.letters import ENVELOPE, HAM, SPAM, letter, mbox, totals, write_folder
+from letters import ENVELOPE, HAM, SPAM, letter, mbox, totals, write_folder
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -7,8 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
-from mail.letters import ENVELOPE, HAM, NEW_HAM, NEW_SPAM, letter, mbox, query
-from mail.programs import DOVECOT, OURS, Dovecot, needs, recipe
+from letters import ENVELOPE, HAM, NEW_HAM, NEW_SPAM, letter, mbox, query
+from mail_programs import DOVECOT, OURS, Dovecot, needs, recipe
 
 from tallybayes.mail import SpamFilter
 

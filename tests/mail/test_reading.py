@@ -3,7 +3,7 @@
 from base64 import b64encode
 
 import pytest
-from mail.letters import letter, multipart, part
+from letters import letter, multipart, part
 
 
 def alternative(*parts):

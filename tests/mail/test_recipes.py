@@ -3,8 +3,8 @@
 import mailbox
 
 import pytest
-from mail.letters import ENVELOPE, NEW_HAM, NEW_SPAM, UNCLEAR, multipart, part, totals
-from mail.programs import OURS, deliver, needs, recipe
+from letters import ENVELOPE, NEW_HAM, NEW_SPAM, UNCLEAR, multipart, part, totals
+from mail_programs import OURS, deliver, needs, recipe
 
 QUOTED = b"X-Tallybayes: spam, score=0.9\nX-Bogosity: Spam, tests=bogofilter\n"
 HEADER, _, BODY = NEW_HAM.partition(b"\n\n")

@@ -4,7 +4,7 @@ import zlib
 from hashlib import sha256
 
 import pytest
-from mail.letters import contents, query, totals
+from letters import contents, query, totals
 
 from tallybayes.mail import SpamFilter
 

@@ -3,9 +3,9 @@
 import stat
 import subprocess
 
+import letters
 import pytest
-from mail import letters
-from mail.letters import COMMAND, NEW_SPAM, contents, query, totals
+from letters import COMMAND, NEW_SPAM, contents, query, totals
 
 from tallybayes.mail import SpamFilter
 

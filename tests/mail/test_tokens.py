@@ -5,7 +5,7 @@ from base64 import b64encode
 from quopri import encodestring
 
 import pytest
-from mail.letters import multipart, part
+from letters import multipart, part
 
 
 def test_every_token_of_a_plain_message(tokens):

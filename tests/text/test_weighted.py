@@ -169,7 +169,7 @@ def test_shuffled_labels_give_little_more_than_the_class_shares():
 def test_whole_weights_on_documents_are_warned_of():
     texts, labels = ["red apple", "green pear", "red cherry", "green bean"] * 5, [0, 1] * 10
     with pytest.warns(UserWarning, match="whole-number weights count as copies"):
-        tb.AutoBayes({"text": "text"}).fit({"text": texts}, labels, sample_weight=[2, 3, 4, 5] * 5)
+        tb.AutoBayes().fit(texts, labels, sample_weight=[2, 3, 4, 5] * 5)
 
 
 def test_with_groups_near_copies_do_as_well_as_one_row_each():

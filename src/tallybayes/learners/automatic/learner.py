@@ -45,12 +45,12 @@ class AutoLearner(Learner):
         sample = survey.finely(survey.columns) if survey.columns else None
         others = [_terms_of(group, holdout, source) for group in survey.others]
         classes = holdout.labels.classes
-        if len(classes) > 1:
-            if sample and drawn.groups is None:
+        if len(classes) > 1 and drawn.groups is None:
+            if sample:
                 warn_of_groups(sample, holdout)
-            if drawn.groups is None:
-                has_text = any(isinstance(terms, TextTerms) for terms in others)
-                warn_of_copies(sample, holdout, has_text)
+            has_text = any(isinstance(terms, TextTerms) for terms in others)
+            warn_of_copies(sample, holdout, has_text)
+        if len(classes) > 1:
             fit = _fitted(sample, holdout, others, survey.given_bins)
         else:
             fit = _unfitted(sample, holdout, others)

@@ -15,7 +15,7 @@ from tallybayes.columns.table import Table, compact
 class Frame(Table):
     """Columns are fetched when first used, so that those which a model leaves out cost nothing."""
 
-    least_block_bytes = 8 * 2**20  # Each column of each block is a few calls to its library.
+    block_bytes_per_column = 2**19  # Each column of each block is a few calls to its library.
 
     only_row: Mapping[Name, Value] | None = None  # if it was made of one dict
 

@@ -20,7 +20,7 @@ class Table(ABC):
     names: Names
     n_rows: int
     is_sparse = False
-    least_block_bytes = 0  # for a block of rows to be worth the cost of taking it
+    block_bytes_per_column = 0  # for a block of rows to be worth the cost of taking it
     has_names = False  # Even columns called 0, 1, 2... then have names, and not just places.
     refuses_missing = False  # as scikit-learn's estimators do
     has_optional_columns = False  # as in a list of dicts, where an absent key is a missing cell

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tallybayes._types import Names
+from tallybayes._types import Floats, Names
 from tallybayes.families.estimation.counts import CountFamily
 from tallybayes.scorecard.linear import Line, Linear
 from tallybayes.scorecard.term import Term
@@ -28,11 +28,12 @@ class Poisson(CountFamily, tag="poisson"):
         rate /= observed + extra
         # A column in which nothing ever happened cannot tell the classes apart.
         is_zero = (rate == 0) & rate.any(axis=0)
-        line = Line.by_slabs(
-            rate.shape,
-            slope=lambda at: np.log(np.where(rate[:, at] > 0, rate[:, at], 1)),
-            intercept=lambda at: -rate[:, at],
-        )
+
+        def of_columns(at: slice) -> list[Floats]:
+            rates = rate[:, at]
+            return [np.log(np.where(rates > 0, rates, 1)), -rates]
+
+        line = Line.by_slabs(rate.shape, of_columns)
         zeros = Line.of(is_zero) if is_zero.any() else None
         totals = tally.sums.sum(axis=0)
         return [Linear(columns=columns, line=line, zeros=zeros, parameter="rate", totals=totals)]

@@ -14,16 +14,14 @@ class ClassTable:
     """A number for each row and class. `flat` is padded, so a vector can start at any cell."""
 
     def __init__(self, rows: Array) -> None:
-        self.shape = rows.shape
-        self.flat = _aligned(rows.size + WIDTH)
-        self.flat[rows.size :] = 0
+        self.shape, self.flat = rows.shape, _padded(rows.size)
         self.rows[...] = rows
 
     @classmethod
-    def zeros(cls, shape: tuple[int, ...]) -> Self:
+    def empty(cls, shape: tuple[int, ...]) -> Self:
         """For the caller to fill, through `rows`."""
         table = cls.__new__(cls)
-        table.shape, table.flat = shape, np.zeros(prod(shape) + WIDTH)
+        table.shape, table.flat = shape, _padded(prod(shape))
         return table
 
     @property
@@ -31,8 +29,9 @@ class ClassTable:
         return self.flat[:-WIDTH].reshape(self.shape)
 
 
-def _aligned(size: int) -> Floats:
-    """An empty array that starts on a cache line, so that its rows straddle few of them."""
-    spare = np.empty(size + WIDTH)
+def _padded(size: int) -> Floats:
+    """It starts on a cache line, so that its rows straddle few of them. Only the padding is set."""
+    spare = np.empty(size + 2 * WIDTH)
     start = -spare.ctypes.data // 8 % WIDTH
-    return spare[start : start + size]
+    spare[start + size :] = 0
+    return spare[start : start + size + WIDTH]

@@ -10,7 +10,8 @@ from cython.cimports.libc.string import memcmp, memcpy, memset
 from cython.cimports.tallybayes.kernels.arrays import Bytes, Integers, OutIntegers, Size
 
 _ODD = cython.declare(cython.const[uint64_t], 0x9E3779B97F4A7C15)
-_OTHER_ODD = cython.declare(cython.const[uint64_t], 0xC2B2AE3D27D4EB4F)
+_SECOND_ODD = cython.declare(cython.const[uint64_t], 0xC2B2AE3D27D4EB4F)
+_THIRD_ODD = cython.declare(cython.const[uint64_t], 0xD6E8FEB86659FD93)
 
 # A string's first 24 bytes, padded with zeros. Most categories need no more, and so no branch.
 _Head = cython.struct(first=uint64_t, second=uint64_t, third=uint64_t)
@@ -120,7 +121,7 @@ def _hash(
     while done < size:
         state = _mixed(_head(string + done, size - done, readable - done), state)
         done += 24
-    return state >> 40
+    return (state * _ODD) >> 40
 
 
 @cython.cfunc
@@ -128,6 +129,5 @@ def _hash(
 @cython.nogil
 @cython.exceptval(check=False)
 def _mixed(head: _Head, state: uint64_t) -> uint64_t:
-    state = (state + head.first) * _ODD
-    state ^= (head.second + (head.third >> 32) + head.third * _ODD) * _OTHER_ODD
-    return (state ^ (state >> 32)) * _ODD
+    state = (state + head.first) * _ODD + head.second * _SECOND_ODD + head.third * _THIRD_ODD
+    return state ^ (state >> 29)

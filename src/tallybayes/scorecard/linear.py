@@ -39,20 +39,16 @@ class Line:
 
     @classmethod
     def by_slabs(
-        cls,
-        shape: tuple[int, ...],
-        slope: Callable[[slice], Array],
-        intercept: Callable[[slice], Array] | None = None,
+        cls, shape: tuple[int, ...], of_columns: Callable[[slice], Sequence[Array]]
     ) -> "Line":
-        """From functions that give some columns of arrays of this shape, [classes, columns]."""
-
-        def table(of_columns: Callable[[slice], Array]) -> ClassTable:
-            filled = ClassTable.zeros(shape[::-1])
-            for at in slabs(*shape):
-                filled.rows[at] = of_columns(at).T
-            return filled
-
-        return cls(table(slope), table(intercept) if intercept else None)
+        """From a function that gives the slope and any intercept, as [classes, some columns]."""
+        tables: list[ClassTable] = []
+        for at in slabs(*shape):
+            parts = of_columns(at)
+            tables = tables or [ClassTable.empty(shape[::-1]) for _ in parts]
+            for table, part in zip(tables, parts, strict=True):
+                table.rows[at] = part.T
+        return cls(*tables)
 
     @cached_property
     def all_intercepts(self) -> Floats:

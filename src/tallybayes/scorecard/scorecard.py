@@ -118,7 +118,8 @@ class Scorecard:
             impossible = job(slice(None), table)
         else:
             row_bytes = self.row_bytes(table) + 8 * len(self.log_prior)
-            parts = blocks(table.n_rows, row_bytes, max(_BLOCK_BYTES, table.least_block_bytes))
+            worthwhile = table.block_bytes_per_column * min(len(self.columns), 16)
+            parts = blocks(table.n_rows, row_bytes, max(_BLOCK_BYTES, worthwhile))
             impossible = sum(in_threads(lambda rows: job(rows, table.rows(rows)), parts, n_jobs))
         if impossible:
             warn(

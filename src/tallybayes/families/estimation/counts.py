@@ -50,14 +50,12 @@ def linear_term(
         log_of_total = log_at(alphas.mean(axis=-1, keepdims=True))
         normaliser = model.normaliser(in_class, in_class.sum(), len(columns), log_of_total)
 
-        def slope(at: slice) -> Floats:
-            return model.slope(counts(at), log_at(_columns_of(alphas, at))) + normaliser
+        def of_columns(at: slice) -> list[Floats]:
+            slope, *intercept = model.line(counts(at), log_at(_columns_of(alphas, at)))
+            slope += normaliser
+            return [slope, *intercept]
 
-        def intercept(at: slice) -> Floats:
-            assert model.intercept
-            return model.intercept(counts(at), log_at(_columns_of(alphas, at)))
-
-        return Line.by_slabs(tally.sums.shape, slope, intercept if model.intercept else None)
+        return Line.by_slabs(tally.sums.shape, of_columns)
 
     return Linear(
         columns=columns,

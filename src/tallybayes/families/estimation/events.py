@@ -25,28 +25,39 @@ class Counts(NamedTuple):
 
 
 class EventModel(NamedTuple):
-    slope: Callable[[Counts, Log], Floats]
+    at_one: Callable[[Counts, Log], Floats]  # intercept + slope
     normaliser: Callable[[Any, float, int, Log], Any]  # of N(c), their sum N, and V
     intercept: Callable[[Counts, Log], Floats] | None = None
     is_relative: bool = False  # Its evidence is no log-probability.
 
+    def line(self, counts: Counts, log: Log) -> tuple[Floats, ...]:
+        """The slope, and the intercept if there is one."""
+        at_one = self.at_one(counts, log)
+        if self.intercept is None:
+            return (at_one,)
+        intercept = self.intercept(counts, log)
+        return at_one - intercept, intercept
+
+    def slope(self, counts: Counts, log: Log) -> Floats:
+        return self.line(counts, log)[0]
+
 
 # p(j | c) = (N(c, j) + alpha) / (N(c) + alpha V). The coefficient is the same in every class.
 MULTINOMIAL = EventModel(
-    slope=lambda counts, log: log(counts.own, 1),
+    at_one=lambda counts, log: log(counts.own, 1),
     normaliser=lambda in_class, in_all, width, log: -log(in_class, width),
 )
 
 # -ln p(j | not c), which rests on many rows even when c is rare (Rennie and others, 2003).
 COMPLEMENT = EventModel(
-    slope=lambda counts, log: -log(_less(counts.in_all_classes, counts.own), 1),
+    at_one=lambda counts, log: -log(_less(counts.in_all_classes, counts.own), 1),
     normaliser=lambda in_class, in_all, width, log: log(_less(in_all, in_class), width),
     is_relative=True,
 )
 
 # With p = (N(c, j) + alpha) / (D(c) + 2 alpha), a feature adds ln p, or ln(1 - p) if it is absent.
 BERNOULLI = EventModel(
-    slope=lambda counts, log: log(counts.own, 1) - log(_less(counts.rows, counts.own), 1),
+    at_one=lambda counts, log: log(counts.own, 1) - log(counts.rows, 2),
     normaliser=lambda in_class, in_all, width, log: 0.0,
     intercept=lambda counts, log: log(_less(counts.rows, counts.own), 1) - log(counts.rows, 2),
 )
@@ -85,5 +96,5 @@ def power_of_alpha(alpha: float | Floats) -> Log:
 def _less(whole: Any, part: Any) -> Floats:
     """The difference, without what rounding leaves when the part is the whole."""
     rest = np.asarray(whole - part)
-    rest *= np.abs(rest) > 1e-12 * whole
+    np.putmask(rest, np.abs(rest) <= 1e-12 * whole, 0)
     return rest

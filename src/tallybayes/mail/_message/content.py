@@ -2,7 +2,6 @@
 
 import binascii
 import re
-from email.feedparser import BytesFeedParser
 from email.message import Message
 from typing import NamedTuple
 
@@ -22,25 +21,20 @@ class Content(NamedTuple):
     is_attachment: bool
 
 
-class _Fields(Message):
-    """Header fields alone. As text, they spare the parser a search for parts."""
-
-    def get_content_maintype(self) -> str:
-        return "text"
+ContentFields = tuple[tuple[bytes, bytes], ...]
 
 
-def content_fields(header: bytes) -> bytes:
-    """The first field of each of the names that describe a part."""
+def content_fields(header: bytes) -> ContentFields:
+    """The name and value of the first field of each of the names that describe a part."""
     found = reversed(_CONTENT_FIELD.findall(b"\n" + header))
-    values = {name.lower(): value[:_MAX_FIELD_BYTES] for name, value in found}
-    return b"".join([b"%b:%b\n" % field for field in values.items()])
+    return tuple({name.lower(): value[:_MAX_FIELD_BYTES] for name, value in found}.items())
 
 
-def describe(header: bytes) -> Content:
+def describe(described: ContentFields) -> Content:
     """What the `content_fields` of a part say."""
-    parser = BytesFeedParser(_Fields)
-    parser.feed(header)
-    fields = parser.close()
+    fields = Message()
+    for name, value in described:
+        fields[name.decode()] = value.strip().decode("ascii", "surrogateescape")
     media_type = fields.get_content_type() if "content-type" in fields else ""
     is_multipart = media_type.startswith("multipart/")
     return Content(

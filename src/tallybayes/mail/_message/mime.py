@@ -1,6 +1,6 @@
 """The parts of a message that its reader is shown.
 
-The standard parser takes a body a line at a time, so it is given only the fields that describe one.
+The standard parser takes a body a line at a time, so it is not used to find the parts.
 """
 
 import re
@@ -10,7 +10,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from tallybayes.mail._message import fields, raw
-from tallybayes.mail._message.content import Content, content_fields, decode_body
+from tallybayes.mail._message.content import Content, ContentFields, content_fields, decode_body
 
 MAX_BYTES = 4 * 1024**2
 MAX_DEPTH = 16
@@ -30,7 +30,7 @@ class Part(NamedTuple):
     subtype: str = ""
 
 
-def parts(message: bytes, describe: Callable[[bytes], Content]) -> list[Part]:
+def parts(message: bytes, describe: Callable[[ContentFields], Content]) -> list[Part]:
     """The message itself and then its parts, in order, as far as the limits allow."""
     message = raw.tidy(message[:MAX_BYTES])
     if not raw.has_header(message):
@@ -40,7 +40,7 @@ def parts(message: bytes, describe: Callable[[bytes], Content]) -> list[Part]:
 
 
 class _Parser:
-    def __init__(self, describe: Callable[[bytes], Content]) -> None:
+    def __init__(self, describe: Callable[[ContentFields], Content]) -> None:
         self._describe = describe
         self._parts_left = MAX_PARTS
 

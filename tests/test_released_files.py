@@ -1,30 +1,71 @@
 """Files that a release wrote, with the answers that it gave. They are never written again."""
 
 import json
+import pickle
+import re
+import zipfile
 from pathlib import Path
 
 import pytest
+import sklearn.naive_bayes
 from numpy.testing import assert_allclose
 
 import tallybayes as tb
 
-FILES = sorted(Path(__file__).parent.glob("fixtures/format-*/*.tb"))
+FIXTURES = Path(__file__).with_name("fixtures")
+FILES = sorted([*FIXTURES.glob("format-*/*.tb"), *FIXTURES.glob("format-*/naive.pickle")])
 
 
-def test_each_kind_of_model_has_a_file():
-    assert {path.stem for path in FILES} == {"naive", "spode", "aode", "tan", "auto"}
+def read_json(path):
+    return json.loads(path.read_text("utf-8"))
 
 
-@pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_each_format_has_a_file_of_each_kind_of_model(tmp_path):
+    tb.NaiveBayes().fit([[0.0], [1.0]], [0, 1]).save(tmp_path / "new.tb")
+    latest = json.loads(zipfile.ZipFile(tmp_path / "new.tb").read("model.json"))["tallybayes"]
+    for version in range(1, latest + 1):
+        kinds = {path.stem for path in FIXTURES.glob(f"format-{version}/*.tb")}
+        assert kinds == {"naive", "spode", "aode", "tan", "auto"}
+
+
+def test_each_documented_record_is_in_a_file():
+    page = (FIXTURES.parents[1] / "docs/file-formats.md").read_text("utf-8")
+    tables = page.partition("### Records")[2].partition("## Pickles")[0]
+    first_cells = " ".join(re.findall(r"(?m)^\| (`.*?) \|", tables))
+    saved = set()
+    for path in FIXTURES.glob("format-2/*.tb"):
+        content = zipfile.ZipFile(path).read("model.json").decode()
+        saved.update(re.findall(r'"record": ?"(\w+)"', content))
+    assert saved == set(re.findall(r"`(\w+)`", first_cells))
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_a_released_model_answers_as_it_did_and_still_learns(path):
-    answers = json.loads(path.with_name("answers.json").read_text("utf-8"))
+    answers = read_json(path.with_name("answers.json"))
     rows, expected = answers["rows"], answers["models"][path.stem]
-    model = tb.load(path)
+    model = tb.load(path) if path.suffix == ".tb" else pickle.loads(path.read_bytes())
     assert model.classes_.tolist() == expected["classes"]
     assert model.predict(rows).tolist() == expected["predictions"]
     assert_allclose(model.predict_log_proba(rows), expected["log_probabilities"], atol=1e-6)
 
-    labels = ["later"] * len(rows)
+    doubled = (model + model).describe()["weight"]
+    assert doubled == {label: 2 * rows for label, rows in model.describe()["weight"].items()}
+
+    labels = [expected["classes"][0], *["later"] * (len(rows) - 1)]
     assert "later" in model.partial_fit(rows, labels).classes_
     model.forget(rows, labels)
     assert_allclose(model.predict_log_proba(rows), expected["log_probabilities"], atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "name", ["GaussianNB", "CategoricalNB", "MultinomialNB", "ComplementNB", "BernoulliNB"]
+)
+def test_a_released_pickle_of_a_drop_in_agrees_with_scikit_learn(name):
+    model = pickle.loads((FIXTURES / "format-2/drop-ins.pickle").read_bytes())[name]
+    learnt = read_json(FIXTURES / "format-2/drop-ins.json")
+    X, y = learnt["X"], learnt["y"]
+    peer = getattr(sklearn.naive_bayes, name)(**model.get_params()).fit(X, y)
+    assert_allclose(model.predict_proba(X), peer.predict_proba(X), atol=1e-9)
+    for each in (model, peer):
+        each.partial_fit(X[:20], y[:20])
+    assert_allclose(model.predict_proba(X), peer.predict_proba(X), atol=1e-7)

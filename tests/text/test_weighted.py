@@ -230,6 +230,19 @@ def test_a_prefix_is_a_telling_word_only_where_it_says_more_than_its_words():
     assert "0871…" in telling
 
 
+def test_a_reason_is_a_whole_word_unless_only_its_prefix_is_known():
+    texts = [text for at in range(60) for text in (f"refund 0871{at}", "thanks")]
+    model = tb.AutoBayes("text").fit(texts, ["spam", "ham"] * 60)
+    asked = ["refund", "refused", "refused refund thanks"]
+    explanations = model.explain(asked)
+    reasons = [{term.value for term in each.terms if term.evidence} for each in explanations]
+    assert reasons[0] == {"", "refund", "START refund"}
+    assert reasons[1] == {"", "refu…"}
+    assert reasons[2] == {"", "refund", "thanks", "thanks END"}
+    sums = [sum(term.evidence for term in each.terms) for each in explanations]
+    assert_allclose(sums, np.ptp(model.predict_log_proba(asked), axis=1))
+
+
 def test_autobayes_keeps_a_users_tokenizer(tmp_path):
     texts, labels = ["aX", "ax", "bX", "bx"] * 5, ["up", "down"] * 10
     tb.AutoBayes(tb.Text(tokenizer=list)).fit(texts, labels).save(tmp_path / "model.tb")

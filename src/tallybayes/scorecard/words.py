@@ -8,12 +8,11 @@ import numpy as np
 
 from tallybayes._types import Array, Floats, Name, Value
 from tallybayes.columns import Table
-from tallybayes.kernels.tokens import PREFIX_LENGTH
 from tallybayes.scorecard.distributions import TellingWords
 from tallybayes.scorecard.importance import mean_deviation
 from tallybayes.scorecard.term import Contributions, Description, Term, ruled_out
-from tallybayes.text.alphabet import ELLIPSIS
 from tallybayes.text.bags import ONES, Bags
+from tallybayes.text.prefixes import folded_into_words, without_echoes
 from tallybayes.text.reading import present_of
 from tallybayes.text.scorer import WordScorer
 from tallybayes.text.tokenizer import Tokenizer
@@ -90,6 +89,8 @@ class Words(Term):
         bags = self._bags(features.offsets, found[numbers])
         known = bags.summed(np.arange(len(bags)), np.ones(len(bags)), len(bags), width)
         evidence, of_rest = self._split(known, present)
+        if self.tokenizer.version > 1:
+            known, evidence = folded_into_words(known, evidence, self.vocabulary, self.tokenizer)
         yield Contributions(names, evidence, lambda: self._spelt(known.numbers), known.owners())
 
         every = Bags(features.offsets, numbers, ONES).known(len(words), once=True)
@@ -144,18 +145,8 @@ class Words(Term):
         ranked = zip(-merit[best], self._spelt(numbers[best]), ratios[best].tolist(), strict=True)
         telling = {word: ratio for _, word, ratio in sorted(ranked)}
         if self.tokenizer.version > 1:
-            telling = _without_echoes(telling)
+            telling = without_echoes(telling)
         return dict(islice(telling.items(), _TELLING_WORDS))
 
     def _spelt(self, numbers: Array) -> list[str]:
         return self.vocabulary.spans.take(numbers).strings()
-
-
-def _without_echoes(ratios: dict[str, float]) -> dict[str, float]:
-    """Without each prefix that says little more than some word that begins with it."""
-    kept = dict(ratios)
-    for word, ratio in ratios.items():
-        prefix = word[:PREFIX_LENGTH] + ELLIPSIS
-        if prefix != word and prefix in kept and kept[prefix] < 2 * ratio:
-            del kept[prefix]
-    return kept

@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import os
 import sys
 from importlib import import_module
 
@@ -56,21 +55,21 @@ def main(arguments: list[str] | None = None) -> int:
     if name == "mail":  # It has exit statuses of its own, which mail tools act on.
         return import_module("tallybayes.cli.mail").main(rest)
     from tallybayes._warn import warns_once
-    from tallybayes.cli.shared.terminal import notices, say
+    from tallybayes.cli.output import flush_or_abandon, say, saying_warnings
 
     try:
-        with notices():
+        with saying_warnings():
             status = warns_once(_run)(name, rest)
         sys.stdout.flush()
     except KeyboardInterrupt:
         say("interrupted")
         return 130
     except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
-        _flush_or_abandon()
+        flush_or_abandon(sys.stdout)
         return 0
     except (TallybayesError, OSError, MemoryError, ImportError) as error:
         say(_cause(error))
-        _flush_or_abandon()
+        flush_or_abandon(sys.stdout)
         return 2 if isinstance(error, UsageError) else 1
     return status
 
@@ -109,11 +108,3 @@ def _cause(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     return str(error)
-
-
-def _flush_or_abandon() -> None:
-    """Output that cannot be written is dropped, or Python would complain of it as it exits."""
-    try:
-        sys.stdout.flush()
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from tallybayes._errors import TallybayesError
-from tallybayes.cli import mail_output
+from tallybayes.cli import output
 from tallybayes.mail._checking import check
 from tallybayes.mail._message.raw import stamp
 from tallybayes.mail._scoring import HAM_THRESHOLD, SPAM_THRESHOLD, UNSURE, Thresholds
@@ -53,7 +53,7 @@ class _Formatter(argparse.RawDescriptionHelpFormatter):
 def main(arguments: list[str]) -> int:
     """Run one mail command, and return its exit status."""
     name, arguments = _command_first(arguments or ["--help"])
-    with mail_output.saying_warnings():
+    with output.saying_warnings():
         try:
             if name == "filter" and not {"-h", "--help"} & set(arguments):
                 return _filter(arguments)
@@ -66,7 +66,7 @@ def main(arguments: list[str]) -> int:
         except SystemExit:  # Raised once the help is printed.
             return 0
         except (Exception, KeyboardInterrupt) as error:
-            mail_output.report_failure(error)
+            output.report_failure(error)
             return _failure_status(name, error)
     return status
 
@@ -90,10 +90,10 @@ def _filter(arguments: list[str]) -> int:
         options = _parse("filter", arguments)
         result = check(options.db, message, options.thresholds)
     except Exception as error:
-        mail_output.say(f"warning: the message goes through as unsure: {mail_output.cause(error)}")
+        output.say(f"warning: the message goes through as unsure: {output.cause(error)}")
         result = UNSURE
     value = f"{result.verdict}, score={result.score:.10f}"
-    mail_output.write(stamp(message, "X-Tallybayes", value))
+    output.write(stamp(message, "X-Tallybayes", value))
     return 0
 
 

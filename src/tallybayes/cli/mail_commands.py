@@ -5,7 +5,7 @@ from argparse import Namespace
 from warnings import warn
 
 from tallybayes._errors import TallybayesError, TallybayesWarning
-from tallybayes.cli.mail_output import printable
+from tallybayes.cli.output import printable
 from tallybayes.mail import _checking, _learning, _sources, _store
 from tallybayes.mail._processes import available_cores
 from tallybayes.mail._scoring import EXIT_STATUSES, Clue, Result

@@ -64,6 +64,11 @@ def as_array(values: Sequence[Value]) -> Array:
     return np.fromiter(values, object, len(values))
 
 
+def of_one_type(values: list[Value]) -> list[Value]:
+    """For a column of a frame: values of several types become text."""
+    return values if len(set(map(type, values))) <= 1 else list(map(str, values))
+
+
 def ordered(values: Iterable[Value]) -> tuple[Value, ...]:
     """Sorted; by type first, when the types do not compare."""
     values = list(values)

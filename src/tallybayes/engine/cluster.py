@@ -16,7 +16,7 @@ from tallybayes.columns import Batch
 from tallybayes.engine.source import NO_ROWS, Source
 from tallybayes.engine.threads import Summand, add_up
 
-Reader = Callable[[], Iterable[Batch]]
+ReadPartition = Callable[[], Iterable[Batch]]
 
 _HEAD_ROWS = 2_000
 
@@ -78,7 +78,7 @@ class _Subtotal:
         return _Subtotal(value, self.n_rows + other.n_rows, self.warnings + other.warnings)
 
 
-def _subtotal(job: Callable[[int, Batch], Any], partition: int, read: Reader) -> _Subtotal:
+def _subtotal(job: Callable[[int, Batch], Any], partition: int, read: ReadPartition) -> _Subtotal:
     with holding_warnings() as held:
         parts = (
             _Subtotal(job(partition << 32 | number, batch), batch.table.n_rows)
@@ -89,7 +89,7 @@ def _subtotal(job: Callable[[int, Batch], Any], partition: int, read: Reader) ->
     return total + _Subtotal(warnings=tuple(held))
 
 
-def _head_of(read: Reader) -> Batch | None:
+def _head_of(read: ReadPartition) -> Batch | None:
     with holding_warnings():  # The full pass gives them.
         heads = (batch.rows(np.arange(min(batch.table.n_rows, _HEAD_ROWS))) for batch in read())
         return next((head for head in heads if head.table.n_rows), None)

@@ -16,7 +16,7 @@ from tallybayes._errors import TallybayesError
 from tallybayes._types import Array
 from tallybayes._warn import warn
 from tallybayes.columns import Batch
-from tallybayes.engine.cluster import Partitions, Reader
+from tallybayes.engine.cluster import Partitions, ReadPartition
 
 # The steps whose output comes in no fixed order, by the start of their keys.
 _SHUFFLES = ("diskshuffle", "p2pshuffle", "hashjoinp2p")
@@ -39,7 +39,7 @@ class _Parts(NamedTuple):
 def as_partitions(as_batch: Callable[..., Batch], X: Any, *columns: Any) -> Partitions:
     """`columns` are the arguments of `as_batch` after X, such as the labels and the weights."""
 
-    def reader(*arguments: Any) -> Reader:
+    def reader(*arguments: Any) -> ReadPartition:
         return lambda: [as_batch(*arguments)]
 
     must_line_up = not all(map(_is_name_or_constant, columns))

@@ -9,7 +9,7 @@ from tallybayes._types import Array, Floats, Integers
 _ROUNDING = 1e-12  # of a running sum
 
 
-class Curve(NamedTuple):
+class ThresholdCurve(NamedTuple):
     """At each threshold from the highest down, the weight of the rows that score it or more."""
 
     thresholds: Floats
@@ -76,10 +76,10 @@ class ScoreCounts:
         self._positives = np.add.reduceat(positives[order], starts)
         self._negatives = np.add.reduceat(negatives[order], starts)
 
-    def curve(self) -> Curve:
+    def curve(self) -> ThresholdCurve:
         falling = np.flatnonzero(self._positives + self._negatives)[::-1]
         positives, negatives = self._positives[falling], self._negatives[falling]
-        return Curve(self._lowest[falling], np.cumsum(positives), np.cumsum(negatives))
+        return ThresholdCurve(self._lowest[falling], np.cumsum(positives), np.cumsum(negatives))
 
     def _starts_of_cells(self, scores: Floats) -> Integers:
         """Cells are joined by dropping the low bits of their odds.

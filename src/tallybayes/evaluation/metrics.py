@@ -12,7 +12,7 @@ from tallybayes._types import Floats, Value
 from tallybayes._warn import warn
 from tallybayes.columns import ordered
 from tallybayes.columns.values import as_array
-from tallybayes.evaluation.curves import Curve
+from tallybayes.evaluation.curves import ThresholdCurve
 from tallybayes.evaluation.periods import Period, mean
 from tallybayes.evaluation.scoreboard import Scoreboard
 from tallybayes.schema.index import Index
@@ -114,11 +114,11 @@ class Metrics:
         return min(1.0, float(self._board.ranking.places()[:k].sum() / self.confusion.sum()))
 
     @cached_property
-    def _curves(self) -> dict[Value, Curve]:
+    def _curves(self) -> dict[Value, ThresholdCurve]:
         return {self._board.classes[at]: each for at, each in self._board.ranking.curves().items()}
 
     @property
-    def _telling_curves(self) -> dict[Value, Curve]:
+    def _telling_curves(self) -> dict[Value, ThresholdCurve]:
         """Of two classes the rarer, since the other's curve says nothing new."""
         if len(self.classes) != 2:
             return self._curves
@@ -132,7 +132,7 @@ class Metrics:
         return min(reversed(candidates), key=weights.__getitem__)
 
     @cached_property
-    def _confidence(self) -> Curve:
+    def _confidence(self) -> ThresholdCurve:
         return self._board.ranking.confidence_curve()
 
     def _reviews(self, label: Value, shares: Floats) -> list[Review]:

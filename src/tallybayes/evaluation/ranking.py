@@ -3,7 +3,7 @@
 import numpy as np
 
 from tallybayes._types import Floats, Integers
-from tallybayes.evaluation.curves import Curve, ScoreCounts
+from tallybayes.evaluation.curves import ScoreCounts, ThresholdCurve
 
 EXACT_SCORES = 2**20  # rows times classes
 _LEAST_CELLS = 256
@@ -30,13 +30,13 @@ class Ranking:
         if self._n_waiting > self._limit:
             self._sort_in()
 
-    def curves(self) -> dict[int, Curve]:
+    def curves(self) -> dict[int, ThresholdCurve]:
         """Of each class against the rest, by its position, if it has both rows and rivals."""
         self._sort_in()
         curves = enumerate(counts.curve() for counts in self._by_class)
         return {at: curve for at, curve in curves if curve.has_both_kinds()}
 
-    def confidence_curve(self) -> Curve:
+    def confidence_curve(self) -> ThresholdCurve:
         """Decisions by their own probability. The right ones are positive."""
         self._sort_in()
         return self._of_decisions.curve()

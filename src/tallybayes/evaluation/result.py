@@ -6,6 +6,7 @@ from typing import Any
 
 from tallybayes._errors import TallybayesError, suggest
 from tallybayes._types import Array, Floats, Integers, Value
+from tallybayes.columns.values import of_one_type
 from tallybayes.evaluation.metrics import REVIEWED_SHARES, Metrics, Review
 from tallybayes.evaluation.mistakes import Mistake
 from tallybayes.evaluation.summary import as_text
@@ -97,9 +98,5 @@ class Evaluation(Metrics):
         return as_text([self])
 
     def _frame(self, columns: Mapping[str, Any]) -> Any:
-        lists = {name: _of_one_type(list(cells)) for name, cells in columns.items()}
+        lists = {name: of_one_type(list(cells)) for name, cells in columns.items()}
         return import_module(self._library).DataFrame(lists)
-
-
-def _of_one_type(cells: list[Any]) -> list[Any]:
-    return cells if len(set(map(type, cells))) <= 1 else list(map(str, cells))

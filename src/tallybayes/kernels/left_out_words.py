@@ -61,7 +61,7 @@ _WORD_TYPES: Any = {
 @cython.final
 @cython.cclass
 class LeftOutWords:
-    """Made from `Documents` and `CountsByWord`, whose arrays it changes and then restores.
+    """Made from `SampleDocuments` and `CountsByWord`, whose arrays it changes and then restores.
 
     Group g is the documents `rows[bounds[g]:bounds[g + 1]]`. The evidence of document i is
     written at `places[i]`, unless that is -1.

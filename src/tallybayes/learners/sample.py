@@ -87,9 +87,8 @@ class LevelSample:
         )
 
     def rows(self, chosen: Integers) -> Self:
-        codes, classes, weights = self.labels
-        labels = Labels(codes[chosen], classes, weights[chosen])
-        return type(self)(self.axes, self.levels.take(chosen, axis=1), self.sizes, labels)
+        levels = self.levels.take(chosen, axis=1)
+        return type(self)(self.axes, levels, self.sizes, self.labels.rows(chosen))
 
     def beside(self, *others: Self) -> Self:
         """With the axes of the others after its own."""

@@ -3,7 +3,7 @@
 import sys
 
 from tallybayes._errors import TallybayesError
-from tallybayes.cli import mail_output, spare_the_collector
+from tallybayes.cli import output, spare_the_collector
 from tallybayes.cli.bogofilter import formats
 from tallybayes.cli.bogofilter.options import HELP, Options, asks_to_pass_through, parse
 from tallybayes.mail._scoring import EXIT_STATUSES
@@ -15,11 +15,11 @@ def main(arguments: list[str] | None = None) -> int:
     """Answer one call, and return its exit status."""
     if arguments is None:
         spare_the_collector()
-    with mail_output.saying_warnings():
+    with output.saying_warnings():
         try:
             return _run(_parse(sys.argv[1:] if arguments is None else arguments))
         except (Exception, KeyboardInterrupt) as error:
-            mail_output.report_failure(error)
+            output.report_failure(error)
             return _ERROR
 
 
@@ -29,7 +29,7 @@ def _parse(arguments: list[str]) -> Options:
         return parse(arguments)
     except TallybayesError:
         if asks_to_pass_through(arguments) and not sys.stdin.isatty():
-            mail_output.write(sys.stdin.buffer.read())
+            output.write(sys.stdin.buffer.read())
         raise
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from tallybayes._errors import TallybayesError
-from tallybayes.cli import mail_output
+from tallybayes.cli import output
 from tallybayes.cli.bogofilter import formats
 from tallybayes.cli.bogofilter.options import Options
 from tallybayes.mail import _learning, _store
@@ -24,7 +24,7 @@ def register(options: Options, mail: Iterable[Mail]) -> None:
         was_learnt = _learning.forget(options.store, mail, label)
         summary = f"forgot {was_learnt[True]} of {was_learnt.total()} messages as {label}"
     if options.has("v"):
-        mail_output.say(summary)
+        output.say(summary)
     formats.log(options, summary)
 
 
@@ -33,4 +33,4 @@ def learn_verdict(options: Options, mail: Mail, verdict: str) -> None:
     try:
         _learning.learn_if_new(options.store, verdict, mail)
     except (TallybayesError, OSError) as error:
-        mail_output.say(f"warning: the message is not learnt: {error}")
+        output.say(f"warning: the message is not learnt: {error}")

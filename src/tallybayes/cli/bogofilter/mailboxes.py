@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from tallybayes._errors import TallybayesError
-from tallybayes.cli import mail_output
+from tallybayes.cli import output
 from tallybayes.cli.bogofilter.options import Options
 from tallybayes.mail import _sources
 from tallybayes.mail._mail import Mail
@@ -37,7 +37,7 @@ def mail_as_named(options: Options) -> Iterator[Iterator[Mail]]:
             else:
                 yield Mail(name, b"".join(mail.content for mail in messages))
         except (TallybayesError, OSError) as error:
-            mail_output.say(mail_output.cause(error))
+            output.say(output.cause(error))
             unread.append(name)
             yield Mail(name, b"")
 

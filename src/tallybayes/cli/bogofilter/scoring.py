@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 
-from tallybayes.cli import mail_output
+from tallybayes.cli import output
 from tallybayes.cli.bogofilter import formats
 from tallybayes.cli.bogofilter.options import Options
 from tallybayes.mail import _checking, _store
@@ -39,7 +39,7 @@ def pass_through(options: Options) -> str | None:
             except Exception as error:
                 result, failure = UNSURE, error
             value = formats.header_value(result)
-            mail_output.write(stamp(mail.content, formats.HEADER, value, last=True))
+            output.write(stamp(mail.content, formats.HEADER, value, last=True))
             _follow_up(options, mail, result)
             verdict = result.verdict
     if failure:
@@ -75,14 +75,14 @@ def _judge_in_passing(options: Options, mail: Mail) -> Result:
     if options.has("u"):
         _store.create(options.store)
     if not options.store.exists():  # An error would hold up all mail until something is learnt.
-        mail_output.say(f"warning: the message is unsure: there is no store at {options.store} yet")
+        output.say(f"warning: the message is unsure: there is no store at {options.store} yet")
         return UNSURE
     return _checking.check(options.store, mail.content, options.thresholds)
 
 
 def _print(options: Options, mail: Mail, result: Result) -> None:
     if line := formats.line(options, result, mail.name if options.is_by_name else None):
-        mail_output.write(os.fsencode(line))
+        output.write(os.fsencode(line))
     if options.flags.count("v") > 1:
         from tallybayes.cli.mail_commands import print_clues
 

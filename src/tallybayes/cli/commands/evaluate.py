@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from tallybayes.cli import UsageError
+from tallybayes.cli.output import printable
 from tallybayes.cli.shared.options import Parser
-from tallybayes.cli.shared.terminal import printable
 from tallybayes.cli.shared.trials import add_method, files_read, opened_trials
 
 if TYPE_CHECKING:

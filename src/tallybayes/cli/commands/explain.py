@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from tallybayes._errors import TallybayesError
+from tallybayes.cli.output import printable
 from tallybayes.cli.shared.options import Parser, positive
-from tallybayes.cli.shared.terminal import printable
 
 if TYPE_CHECKING:
     from tallybayes.cli.shared.data import UnlabelledData

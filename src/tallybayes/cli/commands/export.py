@@ -1,8 +1,8 @@
 """`tallybayes export`: write a model as SQL, ONNX or one Python file."""
 
 from tallybayes.cli import UsageError
+from tallybayes.cli.output import printable
 from tallybayes.cli.shared.options import Parser
-from tallybayes.cli.shared.terminal import printable
 
 
 def main(arguments: list[str]) -> int:

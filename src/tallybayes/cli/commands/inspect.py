@@ -1,7 +1,7 @@
 """`tallybayes inspect`: print what `describe` gives."""
 
+from tallybayes.cli.output import printable
 from tallybayes.cli.shared.options import Parser
-from tallybayes.cli.shared.terminal import printable
 
 
 def main(arguments: list[str]) -> int:

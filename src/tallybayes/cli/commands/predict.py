@@ -6,8 +6,9 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from tallybayes.cli import UsageError
+from tallybayes.cli.output import printable
 from tallybayes.cli.shared.options import Parser, positive, probability
-from tallybayes.cli.shared.terminal import printable, with_progress
+from tallybayes.cli.shared.terminal import with_progress
 
 if TYPE_CHECKING:
     import polars as pl

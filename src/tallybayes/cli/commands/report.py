@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from tallybayes.cli.output import printable
 from tallybayes.cli.shared.options import Parser
-from tallybayes.cli.shared.terminal import printable
 from tallybayes.cli.shared.trials import add_method, files_read, opened_trials
 
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from tallybayes._errors import TallybayesError
 from tallybayes._warn import warn
 from tallybayes._wording import counted
+from tallybayes.cli.output import printable, say
 from tallybayes.cli.shared.data import labelled_data
 from tallybayes.cli.shared.outputs import reporting_beside
 from tallybayes.cli.shared.summary import totals
-from tallybayes.cli.shared.terminal import printable, say
 from tallybayes.engine import Source
 from tallybayes.files.atomic import descriptor_of
 from tallybayes.files.locks import exclusive

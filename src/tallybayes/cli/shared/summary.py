@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 from tallybayes._layout import figure
 from tallybayes._wording import counted
-from tallybayes.cli.shared.terminal import print_table, printable
+from tallybayes.cli.output import printable
+from tallybayes.cli.shared.terminal import print_table
 from tallybayes.models import Model
 
 _MOST_CLASSES = 30

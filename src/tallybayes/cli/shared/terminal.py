@@ -1,29 +1,16 @@
-"""Writing to a terminal: users' text escaped, aligned tables, warnings and progress."""
+"""Aligned tables and a progress bar."""
 
 import sys
 import time
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from typing import Any, TypeVar
 
-from tallybayes._errors import TallybayesWarning
-from tallybayes._layout import aligned, escaped
+from tallybayes._layout import aligned
+from tallybayes.cli.output import printable
 
 Item = TypeVar("Item")
 _PATIENCE_SECONDS = 1.0
-
-
-def printable(value: object) -> str:
-    """Escaped, also where standard output cannot encode a letter."""
-    text = escaped(value)
-    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    return text.encode(encoding, "backslashreplace").decode(encoding)
-
-
-def say(message: object) -> None:
-    """One line on standard error."""
-    print(f"tallybayes: {printable(message)}", file=sys.stderr)
 
 
 def print_table(rows: Iterable[Sequence[object]], align: str = "<", indent: int = 0) -> None:
@@ -51,16 +38,3 @@ def _progress_bar() -> Any:
     from rich.progress import Progress
 
     return Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
-
-
-@contextmanager
-def notices() -> Iterator[None]:
-    """Show each warning as one line."""
-
-    def show(message: object, *_: object, **__: object) -> None:
-        say(f"warning: {message}")
-
-    with warnings.catch_warnings():
-        warnings.simplefilter("always", TallybayesWarning)
-        warnings.showwarning = show
-        yield

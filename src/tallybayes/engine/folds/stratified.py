@@ -8,7 +8,7 @@ import numpy as np
 
 from tallybayes._types import Integers, Value
 from tallybayes.columns import Batch
-from tallybayes.kernels.folds import draw_cards
+from tallybayes.kernels.folds import draw_folds
 
 WINDOW = 2**16
 _MOST_WAITING = 4  # batches; where rows are so large that these hold no window, it is cut short
@@ -21,24 +21,25 @@ def stratify(
 
     Rows are shuffled within fixed windows, so it does not matter where a reader ends its batches.
     """
-    dealer = _Dealer(seed, fold_at)
+    stratifier = _Stratifier(seed, fold_at)
     waiting: deque[Batch] = deque()
-    undealt = dealt = np.empty(0, np.int64)
+    unassigned = assigned = np.empty(0, np.int64)
     for batch in chain(batches, [None]):
         if batch:
             waiting.append(batch)
-            undealt = np.append(undealt, dealer.numbered(batch))
+            unassigned = np.append(unassigned, stratifier.numbered(batch))
         is_due = batch is None or len(waiting) >= _MOST_WAITING
-        ready = len(undealt) if is_due else len(undealt) // window * window
-        windows = (undealt[at : at + window] for at in range(0, ready, window))
-        dealt, undealt = np.concatenate([dealt, *map(dealer.folds, windows)]), undealt[ready:]
-        while waiting and (size := waiting[0].table.n_rows) <= len(dealt):
-            yield waiting.popleft(), dealt[:size]
-            dealt = dealt[size:]
+        ready = len(unassigned) if is_due else len(unassigned) // window * window
+        windows = (unassigned[at : at + window] for at in range(0, ready, window))
+        assigned = np.concatenate([assigned, *map(stratifier.folds, windows)])
+        unassigned = unassigned[ready:]
+        while waiting and (size := waiting[0].table.n_rows) <= len(assigned):
+            yield waiting.popleft(), assigned[:size]
+            assigned = assigned[size:]
 
 
-class _Dealer:
-    """Gives each class's rows successive turns, in a random order, as cards are dealt.
+class _Stratifier:
+    """Gives each class's rows successive turns, in a random order.
 
     A class goes on from the turn that it reached in the last window. A new class starts where the
     others end, so that small classes do not all fall in the first folds.
@@ -61,11 +62,11 @@ class _Dealer:
 
     def folds(self, classes: Integers) -> Integers:
         counts = np.bincount(classes, minlength=len(self._next_turn))
-        # Each class has its stretch of one deck, and its rows draw from that stretch in turn.
-        tops = np.cumsum(counts) - counts
-        turns = np.append(self._next_turn, self._rows + tops[len(self._next_turn) :])
+        # Each class has its stretch of the slots, and its rows draw from that stretch in turn.
+        starts = np.cumsum(counts) - counts
+        turns = np.append(self._next_turn, self._rows + starts[len(self._next_turn) :])
         self._next_turn, self._rows = turns + counts, self._rows + len(classes)
-        deck = self._fold_at(np.arange(len(classes)) + np.repeat(turns - tops, counts))
+        slots = self._fold_at(np.arange(len(classes)) + np.repeat(turns - starts, counts))
         drawn = np.empty(len(classes), np.int64)
-        draw_cards(deck, classes, tops, counts, self._random.random(len(classes)), drawn)
+        draw_folds(slots, classes, starts, counts, self._random.random(len(classes)), drawn)
         return drawn

@@ -19,7 +19,7 @@ from tallybayes._warn import warn
 from tallybayes.columns import Batch, Table
 from tallybayes.columns.values import values_of
 from tallybayes.engine import Stream
-from tallybayes.estimators.drop_ins.fitted import Fitted, derived
+from tallybayes.estimators.drop_ins.fitted import DropInState, derived
 from tallybayes.estimators.drop_ins.tables import table_of_numbers
 from tallybayes.estimators.locking import lock_of
 from tallybayes.estimators.pickling import PickledByPublicName
@@ -48,7 +48,7 @@ class DropIn(PickledByPublicName, ClassifierMixin, BaseEstimator, ABC):
     _public_module = "tallybayes.naive_bayes"
     _predicts_by_steps: ClassVar[bool] = False  # as a subclass that replaces one of them needs
     _reads_sparse: ClassVar[bool] = False
-    _fitted: Fitted
+    _fitted: DropInState
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -64,7 +64,7 @@ class DropIn(PickledByPublicName, ClassifierMixin, BaseEstimator, ABC):
     def _family(self) -> Family[Any]: ...
 
     @abstractmethod
-    def _settled(self, fitted: Fitted, batch: Batch, learnt: Ledger) -> Fitted:
+    def _settled(self, fitted: DropInState, batch: Batch, learnt: Ledger) -> DropInState:
         """With the options checked and kept, once `learnt`, a batch's tally, is in the ledger."""
 
     @abstractmethod
@@ -177,7 +177,7 @@ class DropIn(PickledByPublicName, ClassifierMixin, BaseEstimator, ABC):
             self.classes_ = classes
             learnt = self._under_known_classes(learnt)
             ledger = learnt if first else self._ledger + learnt
-            fitted = Fitted(ledger) if first else replace(self._fitted, ledger=ledger)
+            fitted = DropInState(ledger) if first else replace(self._fitted, ledger=ledger)
             self._fitted = self._settled(fitted, batch, learnt)
         except BaseException as error:
             self.__dict__ = before

@@ -9,7 +9,7 @@ from tallybayes._limits import check_tally_size
 from tallybayes._types import Floats, Integers
 from tallybayes.columns import Batch, Table
 from tallybayes.estimators.drop_ins.discrete import NOT_NEGATIVE, Discrete
-from tallybayes.estimators.drop_ins.fitted import Fitted, derived
+from tallybayes.estimators.drop_ins.fitted import DropInState, derived
 from tallybayes.estimators.drop_ins.tables import table_of_codes
 from tallybayes.families.categorical import Categorical
 from tallybayes.families.estimation.levels import log_shares, naive_lookup
@@ -106,7 +106,7 @@ class CategoricalNB(Discrete):
     def _family(self) -> Categorical:
         return Categorical()
 
-    def _settled(self, fitted: Fitted, batch: Batch, learnt: Ledger) -> Fitted:
+    def _settled(self, fitted: DropInState, batch: Batch, learnt: Ledger) -> DropInState:
         least = self._checked_min_categories()
         if batch.weights is not None and not batch.weights.all():
             # scikit-learn makes room for the categories of weightless rows too.

@@ -9,7 +9,7 @@ from sklearn.preprocessing import binarize
 from tallybayes._types import Floats
 from tallybayes.columns import Batch
 from tallybayes.estimators.drop_ins.discrete import NOT_NEGATIVE, Discrete
-from tallybayes.estimators.drop_ins.fitted import Fitted, derived
+from tallybayes.estimators.drop_ins.fitted import DropInState, derived
 from tallybayes.families.bernoulli import Bernoulli
 from tallybayes.families.complement import Complement
 from tallybayes.families.multinomial import Multinomial
@@ -73,7 +73,7 @@ class ComplementNB(_Summing):
     def _family(self) -> Complement:
         return Complement()
 
-    def _settled(self, fitted: Fitted, batch: Batch, learnt: Ledger) -> Fitted:
+    def _settled(self, fitted: DropInState, batch: Batch, learnt: Ledger) -> DropInState:
         return replace(super()._settled(fitted, batch, learnt), norm=self.norm)
 
     def _log_prior(self) -> Floats:

@@ -11,7 +11,7 @@ from sklearn.utils._param_validation import Interval
 from tallybayes._types import Array, Floats
 from tallybayes.columns import Batch
 from tallybayes.estimators.drop_ins.base import DropIn
-from tallybayes.estimators.drop_ins.fitted import Fitted, derived
+from tallybayes.estimators.drop_ins.fitted import DropInState, derived
 from tallybayes.models import Ledger
 from tallybayes.scorecard.term import Term
 
@@ -51,7 +51,7 @@ class Discrete(DropIn):
         (group,) = self._ledger.plan.groups
         return group.family.checked_estimate(self._tally, group.columns, self._fitted.alpha)
 
-    def _settled(self, fitted: Fitted, batch: Batch, learnt: Ledger) -> Fitted:
+    def _settled(self, fitted: DropInState, batch: Batch, learnt: Ledger) -> DropInState:
         return replace(fitted, alpha=self._checked_alpha(), prior=self._checked_prior())
 
     def _checked_prior(self) -> Floats | None:

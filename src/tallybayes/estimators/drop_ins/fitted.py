@@ -15,7 +15,7 @@ from tallybayes.models import Ledger
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted(Record, tag="drop_in"):
+class DropInState(Record, tag="drop_in"):
     """The tally, and the options as they were when it last learnt. Each drop-in uses some."""
 
     ledger: Ledger

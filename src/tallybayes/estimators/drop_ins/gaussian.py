@@ -9,7 +9,7 @@ from tallybayes._types import Floats
 from tallybayes.columns import Batch
 from tallybayes.engine import Stream
 from tallybayes.estimators.drop_ins.base import DropIn
-from tallybayes.estimators.drop_ins.fitted import Fitted, derived
+from tallybayes.estimators.drop_ins.fitted import DropInState, derived
 from tallybayes.families.gaussian import Gaussian
 from tallybayes.models import Ledger
 from tallybayes.scorecard.quadratic import Quadratic
@@ -47,7 +47,7 @@ class GaussianNB(DropIn):
     def _family(self) -> Gaussian:
         return Gaussian()
 
-    def _settled(self, fitted: Fitted, batch: Batch, learnt: Ledger) -> Fitted:
+    def _settled(self, fitted: DropInState, batch: Batch, learnt: Ledger) -> DropInState:
         prior = None if self.priors is None else self._checked_priors()
         unweighted = learnt
         if batch.weights is not None:

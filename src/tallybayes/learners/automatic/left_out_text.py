@@ -18,7 +18,7 @@ from tallybayes.text.spans import Bytes, offsets_of
 _ROUNDING = 1e-9
 
 
-class Documents(NamedTuple):
+class SampleDocuments(NamedTuple):
     bags: Bags  # of the shared words
     totals: Floats  # [documents, sets], over all words
     labels: Integers
@@ -75,7 +75,7 @@ class LeftOutText:
         is_shared |= totals[in_tally] > removable * (1 + _ROUNDING)
         is_shared &= in_tally < width
 
-        documents = Documents(
+        documents = SampleDocuments(
             bags.of_features(np.flatnonzero(is_shared), len(in_tally)),
             bags.totals_by_set(sets[in_tally], N_SETS).T.copy(),
             labels.codes,

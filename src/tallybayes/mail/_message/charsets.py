@@ -29,7 +29,7 @@ _CANDIDATES = ("cp1252", "cp1251", "koi8-r", "gb18030", "big5", "cp932", "euc-jp
 _NOT_WESTERN = re.compile(rb"([\x80-\x9f\xa1-\xff])(?!\1\1\1)[\x80-\x9f\xa1-\xff]{3}")
 
 
-class Decoder:
+class MessageDecoder:
     """Decodes the pieces of one message. It asks chardet once at most, however many they are."""
 
     def __init__(self, usual_label: str | None) -> None:

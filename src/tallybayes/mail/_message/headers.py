@@ -4,7 +4,7 @@ import binascii
 import re
 from itertools import groupby
 
-from tallybayes.mail._message.charsets import Decoder
+from tallybayes.mail._message.charsets import MessageDecoder
 from tallybayes.mail._message.content import decode_base64
 
 # These are compiled when first used, which most deliveries are spared.
@@ -18,10 +18,10 @@ def first_charset(header: bytes) -> str | None:
     return word[1].decode() if word else None
 
 
-def decode(value: bytes, decoder: Decoder) -> str:
+def decode(value: bytes, decoder: MessageDecoder) -> str:
     r"""The text of a field's value.
 
-    >>> decode(b"=?utf-8?q?Gr=C3?=\n =?utf-8?b?vMOfZQ==?= all", Decoder(None))
+    >>> decode(b"=?utf-8?q?Gr=C3?=\n =?utf-8?b?vMOfZQ==?= all", MessageDecoder(None))
     'Grüße all'
     """
     texts = []
@@ -34,7 +34,7 @@ def decode(value: bytes, decoder: Decoder) -> str:
     return "".join(texts)
 
 
-def _decode_words(run: bytes, decoder: Decoder) -> str:
+def _decode_words(run: bytes, decoder: MessageDecoder) -> str:
     """Words in one charset are decoded together, because mailers cut characters in two."""
     texts = []
     for label, words in groupby(re.findall(_ENCODED_WORD, run), key=lambda word: word[0].lower()):

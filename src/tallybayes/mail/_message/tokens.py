@@ -8,7 +8,7 @@ from tallybayes._errors import TallybayesWarning
 from tallybayes.kernels.mail_tokens import Tokens
 from tallybayes.mail._mail import Mail
 from tallybayes.mail._message import fields, headers, mime
-from tallybayes.mail._message.charsets import Decoder
+from tallybayes.mail._message.charsets import MessageDecoder
 from tallybayes.mail._message.content import describe
 
 MAX_TEXT_BYTES = 256 * 1024
@@ -46,7 +46,7 @@ def tokenize_all(messages: list[Mail]) -> list[bytes]:
 
 def _tokenize(parts: list[mime.Part]) -> bytes:
     declared = next((part.charset for part in parts if part.charset), None)
-    decoder = Decoder(declared or headers.first_charset(parts[0].header))
+    decoder = MessageDecoder(declared or headers.first_charset(parts[0].header))
     tokens = Tokens()
     # The bodies come first, so that a charset which must be detected is detected from them.
     bytes_left = MAX_TEXT_BYTES
@@ -76,7 +76,7 @@ def _add_body(tokens: Tokens, text: str, is_html: bool) -> None:
     tokens.add_words(_utf8(text))
 
 
-def _field_text(decoder: Decoder, value: bytes) -> bytes:
+def _field_text(decoder: MessageDecoder, value: bytes) -> bytes:
     return _utf8(_fold(headers.decode(value, decoder)))
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from tallybayes._errors import TallybayesError
 from tallybayes._types import Array, Integers, Value
 from tallybayes.columns import Table
+from tallybayes.columns.values import of_one_type
 from tallybayes.engine import blocks
 from tallybayes.models.model import Model
 from tallybayes.models.reasons import lead_of, runners_up
@@ -168,18 +169,14 @@ def _frame(explanations: Sequence[Explanation], library: str) -> Any:
     terms = list(chain.from_iterable(each.terms for each in explanations))
     columns = {
         "row": [each.row for each in owners],
-        "decision": _of_one_type([each.decision for each in owners]),
-        "runner_up": _of_one_type([each.runner_up for each in owners]),
+        "decision": of_one_type([each.decision for each in owners]),
+        "runner_up": of_one_type([each.runner_up for each in owners]),
         "name": [_joined(term.name) for term in terms],
         "value": [None if term.value is None else _joined(term.value) for term in terms],
         "evidence": [term.evidence for term in terms],
         "note": [term.note for term in terms],
     }
     return nw.from_dict(columns, backend=import_module(library)).to_native()
-
-
-def _of_one_type(labels: list[Any]) -> list[Any]:
-    return labels if len(set(map(type, labels))) == 1 else list(map(str, labels))
 
 
 def _joined(cells: Any) -> str:

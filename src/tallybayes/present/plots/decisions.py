@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from tallybayes._types import Integers, Value
-from tallybayes.evaluation.curves import Curve
+from tallybayes.evaluation.curves import ThresholdCurve
 from tallybayes.evaluation.periods import Period
 from tallybayes.present.plots import style
 from tallybayes.present.plots.style import FONT_SIZE, INK, colour, label
@@ -15,7 +15,7 @@ from tallybayes.present.plots.style import FONT_SIZE, INK, colour, label
 _POINTS = 400
 
 
-def draw_gain(curve: Curve, positive: Value, marked_share: float, ax: Axes) -> Axes:
+def draw_gain(curve: ThresholdCurve, positive: Value, marked_share: float, ax: Axes) -> Axes:
     """The share of a class's rows that is caught, against the share of all rows reviewed."""
     ax = style.unit_square(ax, "Gain", "rows reviewed", f"“{label(positive)}” caught")
     style.draw_guide(ax, [0, 1], [0, 1])
@@ -26,7 +26,7 @@ def draw_gain(curve: Curve, positive: Value, marked_share: float, ax: Axes) -> A
     return ax
 
 
-def draw_precision_recall(curve: Curve, positive: Value, ax: Axes) -> Axes:
+def draw_precision_recall(curve: ThresholdCurve, positive: Value, ax: Axes) -> Axes:
     name = f"“{label(positive, 16)}”"
     ax = style.unit_square(
         ax, "Precision and recall", f"recall: {name} caught", "precision: right when flagged"
@@ -38,7 +38,7 @@ def draw_precision_recall(curve: Curve, positive: Value, ax: Axes) -> Axes:
     return ax
 
 
-def draw_coverage(curve: Curve, ax: Axes) -> Axes:
+def draw_coverage(curve: ThresholdCurve, ax: Axes) -> Axes:
     """Accuracy against the share of the rows that is answered, the surest first."""
     ax = style.unit_square(ax, "Answering fewer rows", "rows answered", "accuracy on those")
     # The first few rows would swing between 0 and 1.
@@ -70,7 +70,7 @@ def draw_periods(periods: list[Period], ax: Axes) -> Axes:
     return ax
 
 
-def _some_points(curve: Curve) -> Integers:
+def _some_points(curve: ThresholdCurve) -> Integers:
     """Evenly along the curve, however rare the class."""
     along = curve.recall + curve.share_flagged
     steps = np.searchsorted(along, np.linspace(0, 2, _POINTS))

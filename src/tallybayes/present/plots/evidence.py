@@ -18,10 +18,10 @@ from tallybayes.present.explanations.text import AGAINST, FOR, signed, sureness
 from tallybayes.present.plots import style
 from tallybayes.present.plots.inputs import model_in
 from tallybayes.present.plots.style import label
+from tallybayes.scorecard.importance import DECISIVE
 from tallybayes.scorecard.words import ABSENT_WORDS
 
 BARS = 15
-DECISIVE = 10.0  # Evidence counts up to this, so that a few outliers cannot set a column's rank.
 
 _MOST_ROWS, _LEAST_ROWS, _EXPLAINED_BYTES = 2000, 50, 2 * 2**20
 

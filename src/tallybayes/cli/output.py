@@ -1,4 +1,4 @@
-"""Writing from a mail command, whose output and log may be closed, full or read by a program."""
+"""Writing from a command, whose output and log may be closed, full or read by a program."""
 
 import os
 import sys
@@ -8,16 +8,12 @@ from contextlib import contextmanager, suppress
 from typing import TextIO
 
 from tallybayes._errors import TallybayesError, TallybayesWarning
+from tallybayes._layout import escaped
 
 
-def printable(text: str) -> str:
-    r"""Text that stays on its line and in its column, and that a terminal will not act on.
-
-    >>> print(printable("offer\t\x1b[2J.eml"))
-    offer\t\x1b[2J.eml
-    """
-    if not text.isprintable():
-        text = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+def printable(value: object) -> str:
+    """Escaped, also where standard output cannot encode a letter."""
+    text = escaped(value)
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
     return text.encode(encoding, "backslashreplace").decode(encoding)
 
@@ -31,11 +27,11 @@ def write(data: bytes) -> None:
 
 
 def say(text: str) -> None:
-    """Write to standard error. A full or closed log must not stop a delivery."""
+    """Write to standard error. A full or closed log must not stop a command, or a delivery."""
     if sys.stderr:
         with suppress(OSError):
             print(f"tallybayes: {printable(text)}", file=sys.stderr)
-        _flush_or_abandon(sys.stderr)
+        flush_or_abandon(sys.stderr)
 
 
 @contextmanager
@@ -57,7 +53,7 @@ def saying_warnings() -> Iterator[None]:
 def report_failure(error: BaseException) -> None:
     if not isinstance(error, BrokenPipeError):
         say(cause(error))
-    _flush_or_abandon(sys.stdout)
+    flush_or_abandon(sys.stdout)
 
 
 def cause(error: BaseException) -> str:
@@ -66,7 +62,7 @@ def cause(error: BaseException) -> str:
     return str(error) if isinstance(error, TallybayesError | OSError) else f"unexpected {error!r}"
 
 
-def _flush_or_abandon(stream: TextIO | None) -> None:
+def flush_or_abandon(stream: TextIO | None) -> None:
     """Drop output that cannot be written, or Python would try again and exit with 120."""
     if stream is None:
         return

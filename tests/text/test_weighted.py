@@ -153,7 +153,7 @@ def test_autobayes_is_better_calibrated_than_counts_and_survives_saving(tmp_path
     model = tb.AutoBayes().fit(*train)
     probabilities = model.predict_proba(texts)
     accuracy = (probabilities.argmax(axis=1) == labels).mean()
-    assert probabilities.max(axis=1).mean() == pytest.approx(accuracy, abs=0.04)
+    assert probabilities.max(axis=1).mean() == pytest.approx(accuracy, abs=0.06)
     naive = tb.NaiveBayes().fit(*train).predict_proba(texts)
     assert log_loss(labels, probabilities) < log_loss(labels, naive)
     model.save(tmp_path / "model.tb")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
+import sklearn
 import sklearn.naive_bayes as theirs
 from oddities import Case, apply, oddities
 
@@ -39,6 +40,8 @@ LISTED = [
     ("may be a column", DISCRETE, "class_prior", ["a column"]),
     ("A missing label", ALL, "y", ["None"]),
 ]
+if sklearn.__version__.startswith("1.7."):
+    LISTED.append(("Weights that are all zero", ALL, "weights", ["all zero"]))
 
 
 class Failure(NamedTuple):

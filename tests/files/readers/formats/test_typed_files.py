@@ -39,7 +39,7 @@ def test_periods_and_intervals_are_not_read_as_their_storage(shell):
     frame.assign(label=list("aba")).to_parquet("t.parquet")
     assert list(shell.train("t.parquet")["columns"]) == ["n"]
     assert "leaving out 'month', 'span'" in shell.last.err
-    assert "'month'" in shell.refusal("t.parquet", "--family", "month=categorical")
+    assert "'span'" in shell.refusal("t.parquet", "--family", "span=categorical")
 
 
 def test_feather(shell):

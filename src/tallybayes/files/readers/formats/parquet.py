@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from os import SEEK_END
 from pathlib import Path
 
@@ -34,7 +34,7 @@ class ParquetReader(Reader):
         check_width(self.name, len(schema))
         # pandas stores its row numbers under such a name.
         self.columns = [name for name in schema if not name.startswith("__index_level_")]
-        self.declared = dict.fromkeys(_categoricals(note), Kind.CATEGORY)
+        self.declared = _declared(note)
 
     def share_read(self) -> float:
         return self._rows_done / max(self._rows, 1)
@@ -78,10 +78,16 @@ def _arrow_note(stream: ByteStream) -> str:
     return found[0].decode(errors="replace") if found else ""
 
 
-def _categoricals(note: str) -> list[str]:
-    """The columns that pandas' note calls categorical. Parquet itself has that only for strings."""
-    try:
-        columns = json.loads(note)["columns"]
-        return [str(each["field_name"]) for each in columns if each["pandas_type"] == "categorical"]
-    except (ValueError, KeyError, TypeError):
-        return []
+def _declared(note: str) -> dict[str, Kind]:
+    """What pandas' note says of columns whose storage would pass for plain numbers.
+
+    Parquet itself has categoricals only of strings, and Polars 1 gives a period as its ordinal.
+    """
+    declared = {}
+    with suppress(ValueError, KeyError, TypeError):
+        for column in json.loads(note)["columns"]:
+            if column["pandas_type"] == "categorical":
+                declared[str(column["field_name"])] = Kind.CATEGORY
+            elif str(column["numpy_type"]).startswith("period["):
+                declared[str(column["field_name"])] = Kind.NESTED
+    return declared

@@ -153,7 +153,9 @@ def postgres_server():
 
         def run(program, *arguments):
             command = [postgres_programs() / program, "-D", "data", *arguments]
-            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+            # The server hangs at its start under the sanitiser that `make checked-test` preloads.
+            options = {"user": user, "cwd": folder, "env": os.environ | {"LD_PRELOAD": ""}}
+            subprocess.run(command, check=True, stdout=subprocess.DEVNULL, timeout=120, **options)
 
         if user:
             shutil.chown(folder, user)

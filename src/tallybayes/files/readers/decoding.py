@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+import numpy as np
+
 from tallybayes._errors import TallybayesError
 from tallybayes._warn import warn
 
@@ -29,7 +31,7 @@ def detect_encoding(data: bytes) -> str | None:
 
 def is_ascii(data: bytes) -> bool:
     """Whether the bytes need no decoding. UTF-16 of Latin letters does, for it has zero bytes."""
-    return data.isascii() and b"\0" not in data
+    return bool(np.frombuffer(data, np.int8).min(initial=1) > 0)  # one pass, without the GIL
 
 
 class Decoder:

@@ -12,6 +12,7 @@ from tallybayes._limits import MAX_RECORD_BYTES
 from tallybayes._types import Array
 from tallybayes._warn import warn
 from tallybayes.files.readers.base import Block, first_true
+from tallybayes.files.readers.decoding import is_ascii
 from tallybayes.files.readers.formats.delimited import quoting
 from tallybayes.files.readers.formats.delimited.dialect import Dialect
 from tallybayes.files.readers.header import Layout, warn_of_unnamed
@@ -85,7 +86,7 @@ class BlockParser:
             if self._width == 1 or outside != frame.height * (self._width - 1):
                 return None
         has_empty_quotes = (opening[: len(closing)] + 1 == closing).any()
-        is_tidy = data.isascii() and not has_empty_quotes and not self._has_padding(data)
+        is_tidy = is_ascii(data) and not has_empty_quotes and not self._has_padding(data)
         return _Parsed(frame, end + 1, is_tidy)
 
     def _read(self, rows: bytes, types: Mapping[int, pl.DataType]) -> pl.DataFrame | None:

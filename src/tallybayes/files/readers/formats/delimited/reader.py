@@ -84,8 +84,8 @@ class CsvReader(Reader):
         return None
 
     def _body(self) -> Iterator[bytes]:
-        # Each column of a block costs a fixed time, so wide tables get longer blocks.
-        size = streams.BLOCK_BYTES * min(1 + self._layout.width // 200, 8)
+        # A block costs a fixed time, and so does each of its columns: wide tables get longer ones.
+        size = streams.BLOCK_BYTES * min(2 + self._layout.width // 200, 8)
         skip = self._lines_above
         for piece in self._stream.text(self._options.encoding, size):
             if skip:

@@ -54,7 +54,7 @@ class Line:
     def all_intercepts(self) -> Floats:
         if self.intercept is None:
             return np.zeros(self.slope.shape[1])
-        return self.intercept.rows.sum(axis=0)
+        return np.einsum("jc->c", self.intercept.rows)  # thrice as fast as `sum`, for few classes
 
     def at_one(self) -> Floats:
         return self.slope.rows + (0 if self.intercept is None else self.intercept.rows)

@@ -11,7 +11,9 @@ class TallybayesWarning(UserWarning):
     """Input that was used, but perhaps not as its owner meant."""
 
 
-def suggest(name: object, known: Iterable[object], most: int = 10) -> str:
+def suggest(
+    name: object, known: Iterable[object], most: int = 10, lead: str = "The choices are"
+) -> str:
     """A sentence that offers the known name nearest to a mistyped one, or lists the first few."""
     from difflib import get_close_matches
 
@@ -19,4 +21,4 @@ def suggest(name: object, known: Iterable[object], most: int = 10) -> str:
     if nearest := get_close_matches(str(name).casefold(), names, n=1):
         return f"Did you mean {names[nearest[0]]!r}?"
     shown = ", ".join(repr(other) for other in list(names.values())[:most])
-    return f"The choices are {shown}{', ...' if len(names) > most else ''}."
+    return f"{lead} {shown}{', ...' if len(names) > most else ''}."

@@ -56,6 +56,14 @@ def test_absent_column_is_named(shell, model):
     )
 
 
+def test_the_remedy_for_an_absent_column_depends_on_who_named_it(shell, model):
+    write("less.csv", FRAME.drop("income").write_csv())
+    write("whole.csv", FRAME.write_csv())
+    assert "Add it, even if" in shell.error("predict", "model.tb", "less.csv")
+    assert "The choices are" in shell.error("predict", "model.tb", "whole.csv", "--keep", "zzz")
+    assert "empty" not in shell.error("update", "model.tb", "whole.csv", "--target", "zzz")
+
+
 def test_failure_leaves_the_output_as_it_was(shell, small_blocks, model):
     write("out.csv", "earlier")
     write("new.csv", as_csv([*ROWS, ["NA", "lots", 1, "7", "no"]]))

@@ -1,6 +1,6 @@
 """Several files as one table with one schema, which can be read again and again in blocks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import polars as pl
@@ -57,7 +57,8 @@ class FileTable:
         self._current = self._rows_before = 0
         self.headings = [column.heading for column in columns]
         needed = list(dict.fromkeys([*self.headings, *copied]))
-        self._spellings = [find_columns(reader, needed) for reader in readers]
+        learnt = {heading for heading, asked, field in columns if field and not asked}
+        self._spellings = [find_columns(reader, needed, learnt) for reader in readers]
         inferred = self._infer([column for column in columns if column.field is None])
         self.fields = [column.field or inferred[column.heading] for column in columns]
 
@@ -141,22 +142,29 @@ class FileTable:
         return fields_of(samples, self._decimal)
 
 
-def find_columns(reader: Reader, names: Sequence[str]) -> dict[str, str]:
-    """The file's own spelling of each name. An absent column is an error."""
+def find_columns(
+    reader: Reader, names: Sequence[str], learnt: Collection[str] = ()
+) -> dict[str, str]:
+    """The file's own spelling of each name. An absent column is an error.
+
+    The `learnt` names are a model's features, so the remedy is to change the file, not the name.
+    """
     spellings = match_names(names, reader.columns)
     if absent := [name for name in names if name not in spellings]:
         taken = set(spellings.values())
         others = [name[:60] for name in reader.columns if name not in taken]
-        hint = _hint_for(absent[0], others, reader)
+        hint = _hint_for(absent[0], others, reader, is_learnt=absent[0] in learnt)
         raise TallybayesError(f"{reader.name} has no column {listed(absent)}. {hint}")
     return spellings
 
 
-def _hint_for(absent: str, others: Sequence[str], reader: Reader) -> str:
+def _hint_for(absent: str, others: Sequence[str], reader: Reader, is_learnt: bool) -> str:
     """What to do about an absent column. `others` are those that nothing has asked for."""
     if reader.may_lack_header:
         return NO_HEADER
-    hint = suggest(absent, others) if others else "Add it, even if its cells are empty."
+    remedy = "Add it, even if its cells are empty." if is_learnt else "Add it."
+    lead = f"{remedy} The model does not use" if is_learnt else "The choices are"
+    hint = suggest(absent, others, lead=lead) if others else remedy
     if absent.isdecimal() and "0" in reader.columns:
         return f"{hint} Columns count from 0, and for a saved model they include the target's."
     if absent.isdecimal():

@@ -86,7 +86,7 @@ class Batch(NamedTuple):
         check_classes(values)
         classes = ordered(values)
         position = {label: at for at, label in enumerate(classes)}
-        codes = np.array([position[label] for label in values], np.int64)[codes]
+        codes = np.array([position[label] for label in values], np.int64).take(codes)
         return Labels(codes, classes, np.ones(len(codes)) if self.weights is None else self.weights)
 
 

@@ -16,6 +16,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 Summand = TypeVar("Summand", bound=Any)
 
+_RUNS_PER_THREAD = 4  # so that one slow thread does not keep the others waiting long
+
 
 def blocks(n_rows: int, row_bytes: float, block_bytes: float) -> list[slice]:
     """Equal blocks of at least `block_bytes`. They number a power of two, to share out evenly."""
@@ -43,6 +45,13 @@ def in_threads(
     finally:
         for future in waiting:
             future.cancel()
+
+
+def sum_in_threads(job: Callable[[Item], int], items: Sequence[Item], n_jobs: int | None) -> int:
+    """For quick jobs. A thread takes a run of them, since each hand-over wakes another thread."""
+    step = max(1, len(items) // (_RUNS_PER_THREAD * thread_count(n_jobs)))
+    runs = [items[start : start + step] for start in range(0, len(items), step)]
+    return sum(in_threads(lambda run: sum(map(job, run)), runs, n_jobs))
 
 
 def one_ahead(items: Iterator[Item], n_jobs: int | None) -> Iterator[Item]:

@@ -1,37 +1,46 @@
 """Tables that the vector loops can load from, several classes at a time."""
 
 from math import prod
-from typing import Self
+from typing import Any
 
+import cython
 import numpy as np
+from cython.cimports.tallybayes.kernels.arrays import Floats, Size
 
-from tallybayes._types import Array, Floats
+from tallybayes._types import Array
 
-WIDTH = 8  # float64 numbers in the widest vector
+_WIDTH = 8  # float64 numbers in the widest vector
 
 
+@cython.final
+@cython.cclass
 class ClassTable:
-    """A number for each row and class. `flat` is padded, so a vector can start at any cell."""
+    """A number for each row and class, in `rows`. Kernels read them at `cells`.
+
+    It is padded, so that a vector can start at any cell, and begins on a cache line, so that its
+    rows straddle few of them.
+    """
 
     def __init__(self, rows: Array) -> None:
-        self.shape, self.flat = rows.shape, _padded(rows.size)
+        self._allocate(rows.shape)
         self.rows[...] = rows
 
-    @classmethod
-    def empty(cls, shape: tuple[int, ...]) -> Self:
+    @staticmethod
+    def empty(shape: Any) -> Any:
         """For the caller to fill, through `rows`."""
-        table = cls.__new__(cls)
-        table.shape, table.flat = shape, _padded(prod(shape))
+        table: ClassTable = ClassTable.__new__(ClassTable)
+        table._allocate(shape)
         return table
 
-    @property
-    def rows(self) -> Floats:
-        return self.flat[:-WIDTH].reshape(self.shape)
+    def __reduce__(self) -> Any:
+        return ClassTable, (self.rows,)
 
-
-def _padded(size: int) -> Floats:
-    """It starts on a cache line, so that its rows straddle few of them. Only the padding is set."""
-    spare = np.empty(size + 2 * WIDTH)
-    start = -spare.ctypes.data // 8 % WIDTH
-    spare[start + size :] = 0
-    return spare[start : start + size + WIDTH]
+    def _allocate(self, shape: Any) -> None:
+        size = prod(shape)
+        spare = np.empty(size + 2 * _WIDTH)
+        start: Size = -spare.ctypes.data // 8 % _WIDTH
+        spare[start + size :] = 0
+        self.shape = shape
+        self.rows = spare[start : start + size].reshape(shape)
+        cells: Floats = spare
+        self.cells = cython.address(cells[start])

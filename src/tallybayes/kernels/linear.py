@@ -1,4 +1,4 @@
-"""Counts, dense or sparse: their sums by class, and their product with a table of evidence.
+"""Counts, dense or sparse: their sums by class, logarithms, and product with a table of evidence.
 
 `numbers` is a matrix, or sparse rows as (starts, indices, data, n_columns). With a threshold, a
 cell counts as 1 when it is above it, and otherwise as 0. A missing cell counts as 0.
@@ -12,25 +12,20 @@ from typing import Any
 import cython
 import numpy as np
 from cython import address
-from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.tallybayes.kernels.arrays import Floats, Int32s, Integers, OutFloats2, Size
-from cython.cimports.tallybayes.kernels.vectors import RowReader, loops, prefetch_far
+from cython.cimports.tallybayes.kernels.lanes import ClassTable
+from cython.cimports.tallybayes.kernels.vectors import RowReader, SparseRun, loops
 
 from tallybayes.kernels.sparse import longest_row, positions_of
 
-_CELLS_AHEAD = cython.declare(Size, 96)  # A sparse row's evidence lies scattered beyond the cache.
-_STREAM_AHEAD = cython.declare(Size, 512)
 
-
-def add_product(numbers: Any, threshold: Any, table: Any, scores: Any) -> bool:
-    """`scores += numbers @ table`, for a `ClassTable`. A negative cell is unusual, but counts."""
+def add_product(numbers: Any, threshold: Any, table: ClassTable, scores: Any) -> bool:
+    """`scores += numbers @ table`. A negative cell is unusual, but counts."""
     binary = threshold is not None
     floor = threshold if binary else -np.inf
-    if not isinstance(numbers, tuple):
-        return _add_dense_product(RowReader(numbers), floor, binary, table.flat, scores)
-    starts, indices = positions_of(numbers[0], numbers[1])
-    data = RowReader(numbers[2], longest_row(starts))
-    return _add_sparse_product(starts, indices, data, numbers[3], floor, binary, table.flat, scores)
+    if isinstance(numbers, tuple):
+        return _add_sparse_product(_SparseReader(numbers, floor, binary), table, scores)
+    return _add_dense_product(RowReader(numbers), floor, binary, table, scores)
 
 
 def take_back_missing(numbers: Any, table: Any, scores: Any) -> None:
@@ -43,11 +38,27 @@ def take_back_missing(numbers: Any, table: Any, scores: Any) -> None:
 def add_by_class(numbers: Any, threshold: Any, classes: Any, weights: Any, sums: Any) -> bool:
     """`sums[classes[i]] += weights[i] * numbers[i]`, for each row i."""
     floor, binary = threshold or 0.0, threshold is not None
-    if not isinstance(numbers, tuple):
-        return _sum_dense(RowReader(numbers), floor, binary, classes, weights, sums)
-    starts, indices = positions_of(numbers[0], numbers[1])
-    data = RowReader(numbers[2], longest_row(starts))
-    return _sum_sparse(starts, indices, data, floor, binary, classes, weights, sums)
+    if isinstance(numbers, tuple):
+        return _sum_sparse(_SparseReader(numbers, floor, binary), classes, weights, sums)
+    return _sum_dense(RowReader(numbers), floor, binary, classes, weights, sums)
+
+
+def smoothed_logs(counts: Any, added: float, otherwise: float) -> Any:
+    """`ln(counts + added)`, or `ln(otherwise)` where that sum is not above 0. Up to 2 dimensions.
+
+    NumPy's logarithm is five times slower on a processor without AVX-512.
+    """
+    logs = np.empty(np.shape(counts))
+    if logs.size == 0:
+        return logs
+    table = np.atleast_2d(np.asarray(counts, np.float64))
+    rows: cython.const[cython.double][:, :] = table if table.strides[1] == 8 else table.copy()
+    filled: OutFloats2 = np.atleast_2d(logs)
+    with cython.nogil:
+        for row in range(len(rows)):
+            own = address(rows[row, 0])
+            loops.smoothed_logs(own, rows.shape[1], added, otherwise, address(filled[row, 0]))
+    return logs
 
 
 def gaps_of(numbers: Any) -> Any:
@@ -57,9 +68,59 @@ def gaps_of(numbers: Any) -> Any:
     return numbers[0], numbers[1], gaps_of(numbers[2]), numbers[3]
 
 
+@cython.final
+@cython.cclass
+class _SparseReader:
+    """Gives sparse rows as counts, in runs that stay in the nearest cache."""
+
+    run: SparseRun
+    first: Size  # the row with which the run begins
+    _starts: Integers
+    _indices: Int32s
+    _data: RowReader
+    _n_columns: Size
+    _floor: float
+    _binary: cython.bint
+    _met_outside: cython.bint
+
+    def __init__(self, rows: Any, floor: float, binary: cython.bint) -> None:
+        starts, indices = positions_of(rows[0], rows[1])
+        self._starts, self._indices = starts, indices
+        self._data = RowReader(rows[2], longest_row(starts))
+        self._n_columns = min(rows[3], 0x7FFFFFFF)
+        self._floor, self._binary = floor, binary
+        self.run.n_cells = len(indices)
+        self.run.columns = address(self._indices[0]) if len(indices) else cython.NULL
+        self.run.numbers = self._data._buffer.buf
+        self.run.number_bytes = self._data._buffer.strides[0]
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def advance(self) -> cython.bint:
+        """Go on to the next run, if there is one and it lies inside the matrix."""
+        self.first += self.run.n_rows
+        n_left = len(self._starts) - 1 - self.first
+        if n_left <= 0 or self.run.n_cells == 0:
+            return False
+        starts = address(self._starts[self.first])
+        n_rows: Size = 1
+        while n_rows < n_left and starts[n_rows + 1] - starts[0] <= self._data.step:
+            n_rows += 1
+        size = starts[n_rows] - starts[0]
+        self._met_outside = loops.any_outside(self.run.columns + starts[0], size, self._n_columns)
+        self.run.starts, self.run.n_rows = starts, n_rows
+        self.run.counts = self._data.counts(starts[0], size, self._floor, self._binary)
+        return not self._met_outside
+
+    @cython.cfunc
+    def met_unusual(self) -> cython.bint:
+        return self._met_outside or self._data.met_unusual
+
+
 @cython.cfunc
 def _add_dense_product(
-    numbers: RowReader, floor: float, binary: cython.bint, table: Floats, scores: OutFloats2
+    numbers: RowReader, floor: float, binary: cython.bint, table: ClassTable, scores: OutFloats2
 ) -> cython.bint:
     n_classes = scores.shape[1]
     first: Size = 0
@@ -68,38 +129,18 @@ def _add_dense_product(
             n_rows = min(numbers.step, numbers.n_rows - first)
             counts = numbers.counts(first, n_rows, floor, binary)
             own = address(scores[first, 0])
-            loops.add_product(counts, n_rows, numbers.n_columns, address(table[0]), n_classes, own)
+            loops.add_product(counts, n_rows, numbers.n_columns, table.cells, n_classes, own)
             first += n_rows
     return numbers.met_unusual
 
 
 @cython.cfunc
-def _add_sparse_product(
-    starts: Integers,
-    indices: Int32s,
-    data: RowReader,
-    n_columns: Size,
-    floor: float,
-    binary: cython.bint,
-    table: Floats,
-    scores: OutFloats2,
-) -> cython.bint:
-    n_classes = scores.shape[1]
+def _add_sparse_product(rows: _SparseReader, table: ClassTable, scores: OutFloats2) -> cython.bint:
     with cython.nogil:
-        for row in range(len(scores)):
-            start, stop = starts[row], starts[row + 1]
-            if start == stop:
-                continue
-            if _any_outside(indices, start, stop, n_columns):
-                return True
-            _prefetch_cells(indices, data, start + _STREAM_AHEAD, stop + _STREAM_AHEAD)
-            counts = data.counts(start, stop - start, floor, binary)
-            columns, own = address(indices[start]), address(scores[row, 0])
-            ahead = min(_CELLS_AHEAD, len(indices) - stop)
-            loops.add_sparse_product(
-                counts, columns, stop - start, ahead, address(table[0]), n_classes, own
-            )
-    return data.met_unusual
+        while rows.advance():
+            own = address(scores[rows.first, 0])
+            loops.add_sparse_product(address(rows.run), table.cells, scores.shape[1], own)
+    return rows.met_unusual()
 
 
 @cython.cfunc
@@ -121,57 +162,16 @@ def _sum_dense(
 
 @cython.cfunc
 def _sum_sparse(
-    starts: Integers,
-    indices: Int32s,
-    data: RowReader,
-    floor: float,
-    binary: cython.bint,
-    classes: Integers,
-    weights: Floats,
-    sums: OutFloats2,
+    rows: _SparseReader, classes: Integers, weights: Floats, sums: OutFloats2
 ) -> cython.bint:
-    """The sums lie scattered beyond the cache, so each cell prefetches one of the next row's."""
-    last_row = len(classes) - 1
-    at: Size
     with cython.nogil:
-        for row in range(len(classes)):
-            start, stop = starts[row], starts[row + 1]
-            if start == stop:
-                continue
-            if _any_outside(indices, start, stop, sums.shape[1]):
-                return True
-            _prefetch_cells(indices, data, start + _STREAM_AHEAD, stop + _STREAM_AHEAD)
-            counts = data.counts(start, stop - start, floor, binary)
-            weight = weights[row]
-            own = address(sums[classes[row], 0])
-            coming = address(sums[classes[min(row + 1, last_row)], 0])
-            ahead = min(stop - start, len(indices) - stop)
-            for at in range(start, stop):
-                prefetch_far(coming + indices[at + ahead])
-                own[indices[at]] += weight * counts[at - start]
-    return data.met_unusual
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _prefetch_cells(indices: Int32s, data: RowReader, start: Size, stop: Size) -> cython.void:
-    """Of a long row only the beginning, after which the processor sees what is coming."""
-    at: Size
-    for at in range(start, min(stop, start + _STREAM_AHEAD, len(indices)), 16):
-        prefetch_far(address(indices[at]))
-        data.prefetch_row(at)
-        data.prefetch_row(at + 8)
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _any_outside(indices: Int32s, start: Size, stop: Size, n_columns: Size) -> cython.bint:
-    """As unsigned, a negative index is too large."""
-    limit: uint32_t = min(n_columns, 0x7FFFFFFF)
-    outside: cython.int = 0
-    for at in range(start, stop):
-        outside |= cython.cast(uint32_t, indices[at]) >= limit
-    return outside
+        while rows.advance():
+            loops.add_sparse_rows(
+                address(rows.run),
+                address(classes[rows.first]),
+                address(weights[rows.first]),
+                rows.first + rows.run.n_rows < len(classes),
+                sums.shape[1],
+                address(sums[0, 0]),
+            )
+    return rows.met_unusual()

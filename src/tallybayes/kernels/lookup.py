@@ -16,6 +16,7 @@ from cython.cimports.tallybayes.kernels.arrays import (
     OutIntegers2,
     Size,
 )
+from cython.cimports.tallybayes.kernels.lanes import ClassTable
 from cython.cimports.tallybayes.kernels.vectors import loops
 
 from tallybayes._limits import check_tally_size
@@ -36,10 +37,10 @@ def count_codes(codes: Array, starts: Array, labels: Any) -> Array:
     return counts
 
 
-def add_looked_up(codes: Array, starts: Array, table: Any, scores: Array) -> None:
-    """`scores[i] += table[starts[j] + codes[i, j]]` for each column j, from a `ClassTable`."""
+def add_looked_up(codes: Array, starts: Array, table: ClassTable, scores: Array) -> None:
+    """`scores[i] += table[starts[j] + codes[i, j]]` for each column j."""
     if codes.size:
-        _add(np.asarray(codes, np.int64), starts, table.flat, scores)
+        _add(np.asarray(codes, np.int64), starts, table, scores)
 
 
 @cython.cfunc
@@ -65,7 +66,7 @@ def _count(
 
 @cython.cfunc
 def _add(
-    codes: cython.const[int64_t][:, :], starts: Integers, table: Floats, scores: OutFloats2
+    codes: cython.const[int64_t][:, :], starts: Integers, table: ClassTable, scores: OutFloats2
 ) -> None:
     """Codes that are not in C order are put in it, a few rows at a time."""
     n_columns, n_classes = codes.shape[1], scores.shape[1]
@@ -84,6 +85,6 @@ def _add(
                 rows = address(copied[0, 0])
             own = address(scores[first, 0])
             loops.add_looked_up(
-                rows, n_rows, n_columns, address(starts[0]), address(table[0]), n_classes, own
+                rows, n_rows, n_columns, address(starts[0]), table.cells, n_classes, own
             )
             first += n_rows

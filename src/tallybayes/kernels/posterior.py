@@ -3,11 +3,11 @@
 import cython
 import numpy as np
 from cython import address
+from cython.cimports.cpython.mem import PyMem_Free, PyMem_Malloc
 from cython.cimports.libc.math import INFINITY
 from cython.cimports.tallybayes.kernels.arrays import (
     Floats,
     Floats2,
-    OutFloats,
     OutFloats2,
     OutIntegers,
     Size,
@@ -75,7 +75,9 @@ def first_largest(matrix: Array) -> Array:
 def to_probabilities(scores: OutFloats2, fallback: Floats) -> Size:
     n_classes = len(fallback)
     step: Size = max(1, min(len(scores), 512 // n_classes))
-    largest: OutFloats = np.empty(step * n_classes)
+    largest = cython.cast(cython.p_double, PyMem_Malloc(8 * step * n_classes))
+    if largest == cython.NULL:
+        raise MemoryError
     impossible: Size = 0
     first: Size = 0
     with cython.nogil:
@@ -85,8 +87,9 @@ def to_probabilities(scores: OutFloats2, fallback: Floats) -> Size:
                 best = _best(address(scores[first + row, 0]), fallback, address(impossible))
                 for label in range(n_classes):
                     largest[row * n_classes + label] = best
-            loops.normalise(address(scores[first, 0]), n_rows, n_classes, address(largest[0]))
+            loops.normalise(address(scores[first, 0]), n_rows, n_classes, largest)
             first += n_rows
+    PyMem_Free(largest)
     return impossible
 
 

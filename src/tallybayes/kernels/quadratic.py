@@ -15,18 +15,19 @@ from cython.cimports.tallybayes.kernels.arrays import (
     OutFloats2,
     Size,
 )
+from cython.cimports.tallybayes.kernels.lanes import ClassTable
 from cython.cimports.tallybayes.kernels.vectors import RowReader, loops
 
 from tallybayes.kernels.sparse import positions_of
 
 
 def add_quadratic(
-    numbers: Any, mean: Floats, curvature: Floats, peaks: Floats, scores: OutFloats2
+    numbers: Any, mean: ClassTable, curvature: ClassTable, peaks: ClassTable, scores: OutFloats2
 ) -> bool:
     """`scores += peaks + Σ curvature * (number - mean) ** 2`, over the cells that are not missing.
 
-    The three tables are the `flat` of a `ClassTable`: [columns, classes], and [classes] for
-    `peaks`. Says whether any cell was missing, infinite or huge.
+    The tables are [columns, classes], and [classes] for `peaks`. Says whether any cell was
+    missing, infinite or huge.
     """
     reader: RowReader = RowReader(numbers)
     unusual: cython.bint = False
@@ -38,9 +39,9 @@ def add_quadratic(
                 reader.read(first, n_rows),
                 n_rows,
                 reader.n_columns,
-                address(mean[0]),
-                address(curvature[0]),
-                address(peaks[0]),
+                mean.cells,
+                curvature.cells,
+                peaks.cells,
                 scores.shape[1],
                 address(scores[first, 0]),
             )

@@ -33,6 +33,16 @@ typedef struct {
     Size n_columns, row_step, column_step;
 } Matrix;
 
+/* A run of a sparse matrix's rows. Its row i has the cells from starts[i] up to starts[i + 1]. */
+typedef struct {
+    const int64_t *starts;
+    Size n_rows;
+    const double *counts; /* of the run's own cells */
+    const int32_t *columns; /* These, and the rest, are of the whole matrix. */
+    const void *numbers;
+    Size number_bytes, n_cells;
+} SparseRun;
+
 /* Sums of deviations from `shift`. The first four are [classes, columns], the rest [classes]. */
 typedef struct {
     const double *shift;
@@ -46,6 +56,9 @@ typedef struct {
     const char *level;
     void (*copy_rows)(const Matrix *matrix, Size first, Size n_rows, double *rows);
     int (*to_counts)(const double *numbers, Size size, double floor, int binary, double *counts);
+    int (*any_outside)(const int32_t *indices, Size size, uint32_t limit);
+    void (*add_sparse_rows)(const SparseRun *run, const int64_t *classes, const double *weights,
+                            int goes_on, Size n_columns, double *sums);
     int (*add_moments)(const double *rows, Size n_rows, Size n_columns, const int64_t *classes,
                        const double *weights, const MomentSums *sums);
     int (*add_quadratic)(const double *rows, Size n_rows, Size n_columns, const double *mean,
@@ -53,11 +66,13 @@ typedef struct {
                          double *scores);
     void (*add_product)(const double *rows, Size n_rows, Size n_columns, const double *table,
                         Size n_classes, double *scores);
-    void (*add_sparse_product)(const double *counts, const int32_t *columns, Size size, Size ahead,
-                               const double *table, Size n_classes, double *scores);
+    void (*add_sparse_product)(const SparseRun *run, const double *table, Size n_classes,
+                               double *scores);
     void (*add_looked_up)(const int64_t *codes, Size n_rows, Size n_columns, const int64_t *starts,
                           const double *table, Size n_classes, double *scores);
     void (*normalise)(double *scores, Size n_rows, Size n_classes, const double *largest);
+    void (*smoothed_logs)(const double *counts, Size size, double added, double otherwise,
+                          double *logs);
     void (*add_axis)(const int32_t *levels, Size size, int32_t n_levels, int32_t *cells);
     void (*add_scaled)(const double *numbers, Size size, double factor, double *sums);
     void (*add_scaled_float32)(const float *numbers, Size size, double factor, double *sums);

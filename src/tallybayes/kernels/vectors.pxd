@@ -1,6 +1,6 @@
 # What other kernels use of the vector loops, which vectors.h describes.
 
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t
 
 ctypedef ptrdiff_t N
 ctypedef const double *In
@@ -16,6 +16,14 @@ cdef extern from "vectors.h" nogil:
         NumberType type
         ptrdiff_t n_columns, row_step, column_step
 
+    ctypedef struct SparseRun:
+        const int64_t *starts
+        ptrdiff_t n_rows
+        const double *counts
+        const int32_t *columns
+        const void *numbers
+        ptrdiff_t number_bytes, n_cells
+
     ctypedef struct MomentSums:
         const double *shift
         double *weight
@@ -28,12 +36,15 @@ cdef extern from "vectors.h" nogil:
         const char *level
         void copy_rows(const Matrix *, N, N, double *) nogil
         bint to_counts(In, N, double, bint, double *) nogil
+        bint any_outside(const int32_t *, N, uint32_t) nogil
+        void add_sparse_rows(const SparseRun *, const int64_t *, In, bint, N, double *) nogil
         bint add_moments(In, N, N, const int64_t *, In, const MomentSums *) nogil
         bint add_quadratic(In, N, N, In, In, In, N, double *) nogil
         void add_product(In, N, N, In, N, double *) nogil
-        void add_sparse_product(In, const int32_t *, N, N, In, N, double *) nogil
+        void add_sparse_product(const SparseRun *, In, N, double *) nogil
         void add_looked_up(const int64_t *, N, N, const int64_t *, In, N, double *) nogil
         void normalise(double *, N, N, In) nogil
+        void smoothed_logs(In, N, double, double, double *) nogil
         void add_axis(const int32_t *, N, int32_t, int32_t *) nogil
         void add_scaled(In, N, double, double *) nogil
         void add_scaled_float32(const float *, N, double, double *) nogil
@@ -55,7 +66,6 @@ cdef class RowReader:
     cdef readonly Py_ssize_t n_rows, n_columns, step
     cdef readonly bint met_unusual
 
-    cdef void prefetch_row(self, Py_ssize_t row) noexcept nogil
     cdef const double *read(self, Py_ssize_t first, Py_ssize_t n_rows) noexcept nogil
     cdef const double *counts(
         self, Py_ssize_t first, Py_ssize_t n_rows, double floor, bint binary

@@ -10,19 +10,13 @@ import cython
 import numpy as np
 from cython.cimports.cpython.buffer import PyBUF_STRIDES, PyBuffer_Release, PyObject_GetBuffer
 from cython.cimports.cpython.mem import PyMem_Free, PyMem_Malloc
-from cython.cimports.tallybayes.kernels.vectors import (
-    FLOAT32,
-    FLOAT64,
-    INT64,
-    loops_of_level,
-    prefetch_far,
-)
+from cython.cimports.tallybayes.kernels.vectors import FLOAT32, FLOAT64, INT64, loops_of_level
 
 from tallybayes._errors import TallybayesError
 
 _LEVELS = ("baseline", "avx2", "avx512")
 _TYPES = {np.dtype(np.float64): FLOAT64, np.dtype(np.float32): FLOAT32, np.dtype(np.int64): INT64}
-_CELLS_AT_A_TIME = 512  # Few enough to stay in the nearest cache.
+_CELLS_AT_A_TIME = cython.declare(cython.Py_ssize_t, 512)  # They stay in the nearest cache.
 
 
 def available_levels() -> list[str]:
@@ -53,21 +47,25 @@ class RowReader:
     """
 
     def __init__(self, array: Any, least_step: cython.Py_ssize_t = 4) -> None:
-        if array.dtype not in _TYPES or not array.flags.aligned:
+        flags = array.flags
+        number_type = _TYPES.get(array.dtype)
+        if number_type is None or not flags.aligned:
             array = array.astype(np.float64)
+            flags, number_type = array.flags, FLOAT64
         PyObject_GetBuffer(array, cython.address(self._buffer), PyBUF_STRIDES)
         view = self._buffer
         self.n_rows = view.shape[0]
         self.n_columns = view.shape[1] if view.ndim == 2 else 1
         self._matrix.cells = view.buf
-        self._matrix.type = _TYPES[array.dtype]
+        self._matrix.type = number_type
         self._matrix.n_columns = self.n_columns
         self._matrix.row_step = view.strides[0] // view.itemsize
         self._matrix.column_step = view.strides[1] // view.itemsize if view.ndim == 2 else 1
-        self._is_in_place = self._matrix.type == FLOAT64 and array.flags.c_contiguous
+        is_in_order: cython.bint = flags.c_contiguous
+        self._is_in_place = self._matrix.type == FLOAT64 and is_in_order
 
         fitting: cython.Py_ssize_t = _CELLS_AT_A_TIME // max(self.n_columns, 1) // 4 * 4
-        if not array.flags.c_contiguous and self.n_columns <= 256:
+        if not is_in_order and self.n_columns <= 256:
             fitting = max(fitting, 32)  # so that whole cache lines of each column are read
         self.step = max(1, min(max(fitting, least_step), self.n_rows))
         size = self.step * self.n_columns
@@ -79,10 +77,6 @@ class RowReader:
     def __dealloc__(self) -> None:
         PyMem_Free(self._copied)
         PyBuffer_Release(cython.address(self._buffer))
-
-    def prefetch_row(self, row: cython.Py_ssize_t) -> cython.void:
-        """Start to fetch the beginning of a row that is to be read out of turn."""
-        prefetch_far(cython.cast(cython.p_char, self._buffer.buf) + row * self._buffer.strides[0])
 
     def read(self, first: cython.Py_ssize_t, n_rows: cython.Py_ssize_t) -> cython.p_const_double:
         """The numbers, which last until the next call."""

@@ -30,6 +30,7 @@ typedef double Lanes;
 #define LINE 8 /* doubles in a cache line */
 #define ROWS 4 /* that share each load from a table */
 #define DOUBLES_AHEAD 1024 /* how far ahead a stream of rows is prefetched */
+#define CELLS_AHEAD 40 /* of a sparse matrix, whose evidence lies scattered beyond the cache */
 
 static const Lanes ZEROS = {0};
 
@@ -63,10 +64,22 @@ INLINE void prefetch_ahead(const void *stream, Size size) {
     for (Size at = 0; at < size; at += LINE) prefetch_at(stream, 8 * (DOUBLES_AHEAD + at));
 }
 
+/* Asks for the cells that a later run will read, a little at a time, beside other work. */
+INLINE void prefetch_cells(const SparseRun *run, Size at) {
+    prefetch_at(run->columns, 4 * (at + DOUBLES_AHEAD));
+    prefetch_at(run->numbers, run->number_bytes * (at + DOUBLES_AHEAD));
+}
+
 INLINE uint64_t bits_of(double number) {
     uint64_t bits;
     memcpy(&bits, &number, sizeof bits);
     return bits;
+}
+
+INLINE double of_bits(uint64_t bits) {
+    double number;
+    memcpy(&number, &bits, sizeof number);
+    return number;
 }
 
 /* The top bit says whether a number is NaN or too large. Bits vectorise where comparisons don't. */
@@ -122,6 +135,13 @@ LOOP int to_counts(const double *numbers, Size size, double floor, int binary,
     return (int)(flags >> 63);
 }
 
+/* As unsigned, a negative index is too large. */
+LOOP int any_outside(const int32_t *indices, Size size, uint32_t limit) {
+    int outside = 0;
+    for (Size at = 0; at < size; at++) outside |= (uint32_t)indices[at] >= limit;
+    return outside;
+}
+
 /* Tallying */
 
 INLINE void add_complete_row(const double *row, Size size, double weight, const double *shift,
@@ -162,6 +182,26 @@ LOOP int add_moments(const double *rows, Size n_rows, Size n_columns, const int6
         }
     }
     return unusual;
+}
+
+/* sums[classes[i]] += weights[i] * row i. The sums lie scattered beyond the cache, so each cell
+ * prefetches the sum of one in the next row. The last row of the run has one if `goes_on`. */
+LOOP void add_sparse_rows(const SparseRun *given, const int64_t *classes, const double *weights,
+                          int goes_on, Size n_columns, double *restrict sums) {
+    const SparseRun run = *given;
+    for (Size row = 0; row < run.n_rows; row++) {
+        Size start = run.starts[row], size = run.starts[row + 1] - start;
+        Size ahead = least(size, run.n_cells - start - size);
+        Size next = row + 1 < run.n_rows || goes_on ? row + 1 : row;
+        const int32_t *columns = run.columns + start;
+        const double *counts = run.counts + (start - run.starts[0]), weight = weights[row];
+        double *own = sums + classes[row] * n_columns, *coming = sums + classes[next] * n_columns;
+        for (Size at = 0; at < size; at++) {
+            if (at % LINE == 0) prefetch_cells(&run, start + at);
+            prefetch_at(coming, 8 * (Size)columns[at + ahead]);
+            own[columns[at]] += weight * counts[at];
+        }
+    }
 }
 
 /* Extends each cell's number by one more axis. A level of -1 makes the cell -1 for good. */
@@ -265,35 +305,43 @@ INLINE void add_group(const Lanes *sums, Size n_classes, double *scores, Size fi
     }
 }
 
-/* The table is too large for the cache. So the last vector ends with the row, overlapping the one
- * before, and touches no cache line of the next row. */
-INLINE void add_sparse_group(const double *counts, const int32_t *columns, Size size, Size ahead,
-                             const double *table, Size n_classes, double *scores, Size first,
-                             int n_vectors) {
-    Size width = least(n_vectors * WIDTH, n_classes - first), offsets[6];
-    Lanes sums[6];
-    EACH_VECTOR {
-        offsets[vector] = vector > 0 && vector == n_vectors - 1 ? width - WIDTH : vector * WIDTH;
-        sums[vector] = ZEROS;
-    }
-    for (Size at = 0; at < size; at++) {
-        Size coming = columns[at + ahead] * n_classes + first;
-        for (int label = 0; label == 0 || label + LINE < n_vectors * WIDTH; label += LINE)
-            prefetch_at(table, 8 * (coming + label));
-        prefetch_at(table, 8 * (coming + width - 1));
-        const double *evidence = table + columns[at] * n_classes + first;
-        EACH_VECTOR sums[vector] += counts[at] * load(evidence + offsets[vector]);
-    }
-    double each[6 * WIDTH];
-    EACH_VECTOR memcpy(each + offsets[vector], &sums[vector], sizeof(Lanes));
-    for (Size label = 0; label < width; label++) scores[first + label] += each[label];
+/* These vectors and the group's last cell lie in all its cache lines, or very nearly. */
+INLINE int begins_line(int vector, int n_vectors) {
+    return vector == 0 || (vector * WIDTH % LINE == 0 && vector * WIDTH + LINE < n_vectors * WIDTH);
 }
 
-/* One sparse row times the table, whose rows are prefetched for the cells `ahead` places on. */
-LOOP void add_sparse_product(const double *counts, const int32_t *columns, Size size, Size ahead,
-                             const double *table, Size n_classes, double *scores) {
-    IN_GROUPS_OF_6(
-        add_sparse_group(counts, columns, size, ahead, table, n_classes, scores, first, n_vectors))
+/* The table is too large for the cache. So the last vector ends with the row, overlapping the one
+ * before, and touches no cache line of the next row. */
+INLINE void add_sparse_group(SparseRun run, const double *table, Size n_classes, double *scores,
+                             Size first, int n_vectors) {
+    Size width = least(n_vectors * WIDTH, n_classes - first), offsets[6];
+    Size ahead = least(CELLS_AHEAD, run.n_cells - run.starts[run.n_rows]);
+    EACH_VECTOR
+        offsets[vector] = vector > 0 && vector == n_vectors - 1 ? width - WIDTH : vector * WIDTH;
+    const int32_t *columns = run.columns + run.starts[0], *coming = columns + ahead;
+    table += first;
+    for (Size row = 0, at = 0; row < run.n_rows; row++, scores += n_classes) {
+        Lanes sums[6];
+        EACH_VECTOR sums[vector] = ZEROS;
+        for (Size stop = run.starts[row + 1] - run.starts[0]; at < stop; at++) {
+            if (at % LINE == 0) prefetch_cells(&run, run.starts[0] + at);
+            Size later = 8 * n_classes * coming[at];
+            EACH_VECTOR if (begins_line(vector, n_vectors))
+                prefetch_at(table, later + 8 * WIDTH * vector);
+            prefetch_at(table, later + 8 * (width - 1));
+            const double *evidence = table + n_classes * columns[at];
+            EACH_VECTOR sums[vector] += run.counts[at] * load(evidence + offsets[vector]);
+        }
+        double each[6 * WIDTH];
+        EACH_VECTOR memcpy(each + offsets[vector], &sums[vector], sizeof(Lanes));
+        for (Size label = 0; label < width; label++) scores[first + label] += each[label];
+    }
+}
+
+/* scores += sparse rows @ table */
+LOOP void add_sparse_product(const SparseRun *run, const double *table, Size n_classes,
+                             double *scores) {
+    IN_GROUPS_OF_6(add_sparse_group(*run, table, n_classes, scores, first, n_vectors))
 }
 
 INLINE void add_looked_up_group(const int64_t *codes, Size n_rows, Size n_columns,
@@ -334,9 +382,7 @@ INLINE double exponential(double x) {
     odd = odd * r2 + 1 / 6.0, even = even * r2 + 1 / 2.0;
     double series = 1 + (r + r2 * (even + r * odd));
     /* 2^k in two factors, since it may be subnormal. */
-    uint64_t bits = (bits_of(rounded) + 1023 + 64) << 52;
-    double power;
-    memcpy(&power, &bits, sizeof power);
+    double power = of_bits((bits_of(rounded) + 1023 + 64) << 52);
     return series * power * (x < lowest ? 0.0 : 0x1p-64);
 }
 
@@ -348,6 +394,35 @@ LOOP void normalise(double *restrict scores, Size n_rows, Size n_classes, const 
         double total = 0;
         for (Size label = 0; label < n_classes; label++) total += scores[label];
         for (Size label = 0; label < n_classes; label++) scores[label] /= total;
+    }
+}
+
+/* ln x for a finite x > 0, likewise. */
+INLINE double logarithm(double x) {
+    /* x = 2^k m, with m within a factor of sqrt 2 of 1. A subnormal x is first made normal. */
+    const uint64_t least_m = bits_of(0x1.6a09e667f3bcdp-1), one = bits_of(1.0);
+    uint64_t bits = bits_of(x * (x < 0x1p-1022 ? 0x1p64 : 1.0));
+    uint64_t exponent = (bits + one - least_m) >> 52;
+    double k = of_bits(bits_of(0x1p52) | exponent) - (0x1p52 + 1023) - (x < 0x1p-1022 ? 64.0 : 0.0);
+    double f = of_bits(bits + one - (exponent << 52)) - 1;
+    /* ln m = 2 atanh s = 2 s + s z series(z), and 2 s = f - s f, of which f is exact. */
+    double s = f / (2 + f), z = s * s, z2 = z * z;
+    double odd = 2 / 21.0, even = 2 / 19.0;
+    odd = odd * z2 + 2 / 17.0, even = even * z2 + 2 / 15.0;
+    odd = odd * z2 + 2 / 13.0, even = even * z2 + 2 / 11.0;
+    odd = odd * z2 + 2 / 9.0, even = even * z2 + 2 / 7.0;
+    odd = odd * z2 + 2 / 5.0, even = even * z2 + 2 / 3.0;
+    double small = s * (z * (even + z * odd) - f) + k * 0x1.a39ef35793c76p-33;
+    return k * 0x1.62e42feep-1 + (f + small);
+}
+
+/* logs = ln(counts + added), or ln(otherwise) where that sum is not above 0. */
+LOOP void smoothed_logs(const double *counts, Size size, double added, double otherwise,
+                        double *restrict logs) {
+    for (Size at = 0; at < size; at++) {
+        double smoothed = counts[at] + added;
+        smoothed = smoothed <= 0 ? otherwise : smoothed;
+        logs[at] = smoothed < INFINITY ? logarithm(smoothed) : smoothed;
     }
 }
 
@@ -387,12 +462,15 @@ const Loops LOOPS = {
     .level = LEVEL,
     .copy_rows = copy_rows,
     .to_counts = to_counts,
+    .any_outside = any_outside,
     .add_moments = add_moments,
+    .add_sparse_rows = add_sparse_rows,
     .add_quadratic = add_quadratic,
     .add_product = add_product,
     .add_sparse_product = add_sparse_product,
     .add_looked_up = add_looked_up,
     .normalise = normalise,
+    .smoothed_logs = smoothed_logs,
     .add_axis = add_axis,
     .add_scaled = add_scaled,
     .add_scaled_float32 = add_scaled_float32,

@@ -52,7 +52,7 @@ class Quadratic(Term):
     def add_numbers(self, numbers: Array, scores: Floats) -> bool:
         """Says whether any cell was missing, infinite or huge."""
         mean, curvature, peak, all_peaks = self.parabolas
-        unusual = add_quadratic(numbers, mean.flat, curvature.flat, all_peaks.flat, scores)
+        unusual = add_quadratic(numbers, mean, curvature, all_peaks, scores)
         if unusual:
             take_back_missing(numbers, peak, scores)
         return unusual

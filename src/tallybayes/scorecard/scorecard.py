@@ -9,7 +9,7 @@ import numpy as np
 from tallybayes._types import Floats, Integers, Name, Names
 from tallybayes._warn import warn
 from tallybayes.columns import Table
-from tallybayes.engine import blocks, in_threads
+from tallybayes.engine import blocks, sum_in_threads
 from tallybayes.kernels import posterior
 from tallybayes.scorecard.distributions import Distribution
 from tallybayes.scorecard.term import Contributions, Term
@@ -120,7 +120,7 @@ class Scorecard:
             row_bytes = self.row_bytes(table) + 8 * len(self.log_prior)
             worthwhile = table.block_bytes_per_column * min(len(self.columns), 16)
             parts = blocks(table.n_rows, row_bytes, max(_BLOCK_BYTES, worthwhile))
-            impossible = sum(in_threads(lambda rows: job(rows, table.rows(rows)), parts, n_jobs))
+            impossible = sum_in_threads(lambda rows: job(rows, table.rows(rows)), parts, n_jobs)
         if impossible:
             warn(
                 f"{impossible:,} of the rows are impossible in every class, and get the prior. "

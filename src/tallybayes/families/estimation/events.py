@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tallybayes._types import Floats
+from tallybayes.kernels.linear import smoothed_logs
 
 Log = Callable[[Any, float], Floats]
 """(count, k) -> ln(count + k alpha)."""
@@ -67,10 +68,9 @@ def smoothed_log(alpha: float | Floats) -> Log:
     """At alpha 0 this is the finite part of the limit, and `power_of_alpha` gives the rest."""
 
     def log(count: Any, k: float) -> Floats:
-        smoothed = np.asarray(count + k * alpha, np.float64)
-        if smoothed.min(initial=1) <= 0:
-            smoothed[smoothed <= 0] = k
-        return np.log(smoothed, out=smoothed)
+        if np.size(alpha) == 1:
+            return smoothed_logs(count, k * np.asarray(alpha).item(), k)
+        return smoothed_logs(count + k * alpha, 0, k)
 
     return log
 

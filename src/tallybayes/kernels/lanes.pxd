@@ -1,0 +1,3 @@
+cdef class ClassTable:
+    cdef readonly object shape, rows
+    cdef const double *cells

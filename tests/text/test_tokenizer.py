@@ -96,6 +96,11 @@ def test_arbitrary_unicode_gives_the_words_of_plain_python(model, plain_words, n
         assert found == plain_words(text, ngrams), ascii(text)
 
 
+def test_each_ascii_character_at_each_place_in_a_long_document():
+    texts = [f"{'x' * place}{chr(code)}{'y' * 17}" for code in range(128) for place in range(17)]
+    assert words(texts) == [plain_naive_words(text, 1) for text in texts]
+
+
 @pytest.mark.parametrize("model", [tb.NaiveBayes, tb.AutoBayes])
 def test_a_document_gives_the_same_words_whatever_is_beside_it(model):
     draw = random.Random(0)

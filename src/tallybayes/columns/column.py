@@ -117,7 +117,11 @@ class ArrayColumn(Column):
         return _KIND_OF_DTYPE.get(self.array.dtype.kind)
 
     def is_missing(self) -> Array:
-        return np.isnan(self.array) if self.array.dtype.kind in "fiubmM" else super().is_missing()
+        if self.array.dtype.kind in "fiubmM":
+            return np.isnan(self.array)
+        if self.declared and self.declared.kind is Kind.PROSE:  # too varied to be worth numbering
+            return np.array([value is None for value in self.values()], np.bool_)
+        return super().is_missing()
 
     def levels(self) -> Factor:
         return factorize(self.array)

@@ -5,8 +5,9 @@ document d has the tokens from `offsets[d]` to `offsets[d + 1]`.
 """
 
 import cython
+import numpy as np
 from cython import address
-from cython.cimports.libc.stdint import uint8_t
+from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memcpy
 from cython.cimports.tallybayes.kernels.arrays import (
     Bytes,
@@ -32,6 +33,16 @@ PREFIX_LENGTH = _PREFIX_LENGTH
 
 _Character = cython.struct(code=cython.int, size=cython.int)
 
+_ONES = cython.declare(cython.const[uint64_t], 0x0101010101010101)
+# Times a word of zeros and ones, this gathers them in its top byte, the first as the lowest bit.
+_GATHER = cython.declare(uint64_t, (128 >> np.arange(8, dtype=np.uint8)).view(np.uint64)[0])
+# For each byte, how many of its bits are set, and the places of its bits with the set ones first.
+_BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
+_N_SET = cython.declare(uint8_t[256])
+_N_SET = _BITS.sum(axis=1).tolist()
+_PLACES = cython.declare(uint32_t[2048])
+_PLACES = np.argsort(1 - _BITS, kind="stable").ravel().tolist()
+
 
 @cython.cfunc
 @cython.inline
@@ -49,6 +60,27 @@ def _decode(text: cython.pointer[cython.const[uint8_t]]) -> _Character:
     return _Character(code=code, size=size)
 
 
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _within(word: uint64_t, first: uint64_t, last: uint64_t) -> uint64_t:
+    """Sets the top bit of each byte that is in this range."""
+    return (word + (128 - first) * _ONES) & ~(word + (127 - last) * _ONES)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _letters_of(word: uint64_t) -> Size:
+    """A bit for each of eight ASCII characters, none a capital, that is a LETTER."""
+    letters = _within(word, ord("a"), ord("z"))
+    letters |= _within(word, ord("0"), ord("9"))
+    letters |= _within(word, ord("_"), ord("_"))
+    return (((letters >> 7) & _ONES) * _GATHER) >> 56
+
+
 def find_edges(
     text: OutBytes, document_ends: Uint32s, kinds: Bytes, edges: OutUint32s, offsets: OutIntegers
 ) -> bool:
@@ -56,6 +88,9 @@ def find_edges(
     position: Size = 0
     count: Size = 0
     any_single: cython.bint = False
+    has_symbols: cython.bint = kinds[ord("!")] == _SINGLE
+    word = cython.declare(uint64_t)
+    first = cython.declare(uint32_t)
     with cython.nogil:
         for at in range(len(text)):
             letter: uint8_t = text[at] - 65
@@ -63,6 +98,19 @@ def find_edges(
         for document in range(len(document_ends)):
             inside: cython.int = _OTHER
             end: Size = document_ends[document]
+            # Eight characters at a time, up to the first that is not ASCII.
+            while position + 8 <= end and not has_symbols:
+                memcpy(address(word), address(text[position]), 8)
+                if word & (128 * _ONES):
+                    break
+                letters = _letters_of(word)
+                changes: Size = (letters ^ (2 * letters + inside)) & 255
+                first = position
+                for at in range(8):
+                    edges[count + at] = first + _PLACES[8 * changes + at]
+                count += _N_SET[changes]
+                inside = letters >> 7
+                position += 8
             while position < end:
                 byte = text[position]
                 kind: cython.int = kinds[byte]

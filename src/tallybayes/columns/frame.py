@@ -55,15 +55,15 @@ class Frame(Table):
         if isinstance(chosen, slice):
             n_rows = len(range(self.n_rows)[chosen])
             return Frame(self.names, n_rows, fetch, self.has_optional_columns, self.has_names)
-        return self._detached(len(chosen), fetch)
+        return self._detach(len(chosen), fetch)
 
     def joined(self, others: Sequence[Self]) -> "Frame":
         def fetch(name: Name) -> Column:
             return self.column(name).joined([other.column(name) for other in others])
 
-        return self._detached(sum(each.n_rows for each in (self, *others)), fetch)
+        return self._detach(sum(each.n_rows for each in (self, *others)), fetch)
 
-    def renamed(self, names: Names) -> "Frame":
+    def rename(self, names: Names) -> "Frame":
         former = dict(zip(names, self.names, strict=True))
         return Frame(names, self.n_rows, lambda name: self.column(former[name]))
 
@@ -79,7 +79,7 @@ class Frame(Table):
     def row_bytes(self, columns: Names) -> float:
         return sum(self.column(name).cell_bytes() for name in columns)
 
-    def _detached(self, n_rows: int, fetch: Callable[[Name], Column]) -> "Frame":
+    def _detach(self, n_rows: int, fetch: Callable[[Name], Column]) -> "Frame":
         """A frame that keeps no reference to this one, so that a sample lets its source go."""
         columns = {name: fetch(name) for name in self.names}
         return Frame(self.names, n_rows, columns.__getitem__, has_names=self.has_names)

@@ -84,7 +84,7 @@ class Table(ABC):
         part.takes_negative_counts = self.takes_negative_counts
         return part
 
-    def renamed(self, names: Names) -> Self:
+    def rename(self, names: Names) -> Self:
         table = copy(self)
         table.names = names
         return table

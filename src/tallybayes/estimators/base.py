@@ -74,7 +74,7 @@ class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
         model.check_settings()
         review_training(model)
         self._n_updates = 0
-        return self._holding(model)
+        return self._set_model(model)
 
     @warns_once
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
@@ -88,7 +88,7 @@ class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
         with lock_of(self):
             if self.__sklearn_is_fitted__():
                 before, early_rows = self._model, self._early_rows
-                model = replace(before.including(declared), settings=self._settings_for_update())
+                model = replace(before.add_classes(declared), settings=self._settings_for_update())
                 first = None if is_dask(X) else source.head().table
                 model = model.learn(source, self.n_jobs)
                 if first is not None and is_check_due(self._n_updates, first):
@@ -98,16 +98,16 @@ class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
                     model, early_rows = early_rows.after(model, self._learner(), source)
             else:
                 before = None
-                model = self._trained(source, X, y, sample_weight).including(declared)
+                model = self._trained(source, X, y, sample_weight).add_classes(declared)
                 early_rows = EarlyRows.of(model, self._learner(), source)
             review_learning(model, before)
-            return self._holding(model, early_rows)
+            return self._set_model(model, early_rows)
 
     @warns_once
     def forget(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Undo the learning of these rows. It is refused if a count would go below zero."""
         with lock_of(self):
-            return self._holding(self._model.forget(as_source(X, y, sample_weight), self.n_jobs))
+            return self._set_model(self._model.forget(as_source(X, y, sample_weight), self.n_jobs))
 
     def empty_copy(self) -> Self:
         """Return a model with this structure and these settings, which has learnt no rows.
@@ -115,7 +115,7 @@ class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
         `partial_fit`, or a first `fit`, counts rows under that structure and never chooses it
         again. So copies that learn different shards add up to the one that learns them all.
         """
-        return copy(self)._holding(self._model.empty_copy())
+        return copy(self)._set_model(self._model.empty_copy())
 
     def _is_empty_copy(self) -> bool:
         is_shard = self.__sklearn_is_fitted__() and self._model.is_shard
@@ -125,7 +125,7 @@ class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
         """A new model that has learnt the rows of both, with the parameters of the left one."""
         if not isinstance(other, Estimator):
             return NotImplemented
-        return copy(self)._holding(self._model + other._model)
+        return copy(self)._set_model(self._model + other._model)
 
     def reestimate(self, **settings: Any) -> Self:
         """Change `alpha`, `prior` or `costs`, in place, without reading the data again."""
@@ -135,7 +135,7 @@ class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
             model.check_settings()
             parameters = self.get_params(deep=False)
             self.set_params(**{name: settings[name] for name in settings if name in parameters})
-            return self._holding(model, self._early_rows)
+            return self._set_model(model, self._early_rows)
 
     def predict(self, X: Any) -> Array:
         """The class of least risk, which without costs is the likeliest one."""
@@ -279,7 +279,7 @@ class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
         model = self._learner().fit(source)
         return replace(model, target=name_of(y), weight=name_of(sample_weight))
 
-    def _holding(self, model: Model, early_rows: EarlyRows | None = None) -> Self:
+    def _set_model(self, model: Model, early_rows: EarlyRows | None = None) -> Self:
         with lock_of(self):
             self._fitted, self._early_rows = model, early_rows
         return self

@@ -25,4 +25,4 @@ def load(path: str | os.PathLike[str], tokenizer: Any = None) -> Estimator:
     """
     model = model_file.load(path, tokenizer)
     estimator: type[Estimator] = getattr(tallybayes, _ESTIMATORS[model.kind])
-    return estimator(**estimator._arguments_of(model))._holding(model)
+    return estimator(**estimator._arguments_of(model))._set_model(model)

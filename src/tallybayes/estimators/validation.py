@@ -18,7 +18,7 @@ from tallybayes.engine.sampling import draw
 from tallybayes.estimators.base import Estimator
 from tallybayes.estimators.sources import as_source, name_of
 from tallybayes.evaluation import Evaluation, Fitted, Folds, Scoreboard, Scored, fit_folds, held_out
-from tallybayes.evaluation.scoring import widened
+from tallybayes.evaluation.scoring import widen
 from tallybayes.learners import Learner
 from tallybayes.models import Model
 from tallybayes.models.review import review_training
@@ -203,7 +203,7 @@ def _of_splits(
         holdout = Folds.given(batch.rows(rows), roles)
         fitted = fit_folds(learner, holdout)
         for scored in held_out(fitted, holdout, learner.n_jobs):
-            shares, decided = widened(scored.probabilities, scored.decided, fitted.model, whole)
+            shares, decided = widen(scored.probabilities, scored.decided, fitted.model, whole)
             yield scored._replace(
                 models={fold: fitted.model},
                 positions=rows[scored.positions],

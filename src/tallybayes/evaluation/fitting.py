@@ -87,7 +87,7 @@ def _tally_folds(learner: Learner, folds: Folds) -> _ByFold:
 
     def tally(folded: FoldedBatch) -> _ByFold:
         nonlocal plan
-        plan = plan.decided(plan.matched(folded.batch.table))
+        plan = plan.decide_families(plan.matched(folded.batch.table))
         labels = folded.labels
         is_coupled = any(group.family.couples_classes for group in plan.groups)
         if is_coupled or folds.count * len(labels.classes) > _MOST_CELLS:

@@ -94,10 +94,10 @@ def _score(
 
 def _decide(whole: Model, model: Model, table: Table) -> tuple[Floats, Integers]:
     probabilities = model.probabilities(table, n_jobs=1)
-    return widened(probabilities, model.decide(probabilities), model, whole)
+    return widen(probabilities, model.decide(probabilities), model, whole)
 
 
-def widened(
+def widen(
     probabilities: Floats, decided: Integers, model: Model, whole: Model
 ) -> tuple[Floats, Integers]:
     """A fold's results by the classes of the whole. A class of that fold alone gets 0."""

@@ -115,9 +115,9 @@ def finite(logs: Floats) -> Floats:
     return np.maximum(logs, IMPOSSIBLE)
 
 
-def speaking_tables(lookup: Lookup) -> list[int]:
+def speaking_crosstabs(lookup: Lookup) -> list[int]:
     """List the crosstabs that give any evidence. The categories of the others are not exported."""
-    return [table for table in range(len(lookup.grid.tables)) if lookup.evidence_of(table).any()]
+    return [at for at in range(len(lookup.grid.crosstabs)) if lookup.evidence_of(at).any()]
 
 
 def bumps_of(bumps: Bumps, label: int) -> tuple[Floats, Floats, Floats]:

@@ -41,4 +41,4 @@ class Categorical(Family[CrossCounts], tag="categorical"):
         return tally.select_singles(wanted)
 
     def check(self, tally: CrossCounts, n_columns: int) -> None:
-        require(len(tally.tables) == len(tally.values) == n_columns, "a tally of categories")
+        require(len(tally.crosstabs) == len(tally.values) == n_columns, "a tally of categories")

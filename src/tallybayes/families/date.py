@@ -13,7 +13,7 @@ from tallybayes.features import (
     Features,
 )
 from tallybayes.tallies.cross_counts import CrossCounts
-from tallybayes.tallies.grid import as_tables
+from tallybayes.tallies.grid import as_crosstabs
 from tallybayes.terms.term import Term
 
 
@@ -40,9 +40,9 @@ class Date(Family[CrossCounts], tag="date"):
 
     def tally(self, features: Features, columns: Names, labels: Labels) -> CrossCounts:
         axes = self.spec(columns)
-        return CrossCounts.of(features, axes, as_tables(np.arange(len(axes))), labels)
+        return CrossCounts.of(features, axes, as_crosstabs(np.arange(len(axes))), labels)
 
     def estimate(self, tally: CrossCounts, columns: Names, alpha: float) -> list[Term]:
         seen = tally.seen()
-        axes = self.spec(columns).knowing(seen.values)
+        axes = self.spec(columns).with_values(seen.values)
         return [naive_lookup(columns, axes, seen.by_value(), alpha)]

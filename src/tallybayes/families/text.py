@@ -12,7 +12,7 @@ from tallybayes._types import Names
 from tallybayes.columns import Kind, Labels
 from tallybayes.families.base import Family
 from tallybayes.families.estimation import events
-from tallybayes.families.estimation.counts import word_table
+from tallybayes.families.estimation.counts import word_scorer
 from tallybayes.features import (
     Documents,
     Features,
@@ -118,8 +118,8 @@ class Text(Family[WordCounts], tag="text"):
             tokenizer=self.make_tokenizer(),
             vocabulary=tally.vocabulary,
             once=tally.once,
-            table=word_table(model, tally, events.smoothed_log(alpha)),
-            zeros=None if alpha > 0 else word_table(model, tally, events.power_of_alpha(alpha)),
+            scorer=word_scorer(model, tally, events.smoothed_log(alpha)),
+            zeros=None if alpha > 0 else word_scorer(model, tally, events.power_of_alpha(alpha)),
             is_relative=model.is_relative,
             counts=tally.counts,
         )

@@ -1,6 +1,6 @@
 """From converted cells to features: specs that are plain data, and the encoder that reads them."""
 
-from tallybayes.features.axes import CATEGORIES, Axes
+from tallybayes.features.axes import Axes
 from tallybayes.features.axis import MISSING, NEVER_SEEN, Axis, Levels, Values
 from tallybayes.features.bins import Bins
 from tallybayes.features.category import Category
@@ -9,7 +9,6 @@ from tallybayes.features.encoder import Codes, Documents, Encoder, Features, Num
 from tallybayes.features.leaf import Leaf
 
 __all__ = [
-    "CATEGORIES",
     "MISSING",
     "NEVER_SEEN",
     "Axes",

@@ -9,14 +9,12 @@ from typing import Self
 import numpy as np
 
 from tallybayes._record import Record, require
-from tallybayes._types import Floats, Integers, Name, Names
+from tallybayes._types import Array, Floats, Integers, Name, Names
 from tallybayes.columns import Table
 from tallybayes.features.axis import Axis, Levels, Reader, Values
 from tallybayes.features.bins import Bins
 from tallybayes.features.category import Category
 from tallybayes.features.date_part import DATE_PARTS, DatePart
-
-CATEGORIES = -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,10 +59,9 @@ class Axes(Record, tag="axes"):
         return tuple(axis.values or () for axis in self.specs)
 
     @cached_property
-    def n_cuts(self) -> Integers:
-        """The number of cuts of each axis, or CATEGORIES if it is not of bins."""
-        cuts = map(self.cuts_of, range(len(self)))
-        return np.array([CATEGORIES if own is None else len(own) for own in cuts], np.int64)
+    def is_binned(self) -> Array:
+        """A mask of the axes that are bins of numbers, and so have an order."""
+        return np.array([isinstance(axis, Bins) for axis in self.specs], np.bool_)
 
     def cuts_of(self, axis: int) -> Floats | None:
         spec = self.specs[axis]
@@ -76,7 +73,7 @@ class Axes(Record, tag="axes"):
     def select(self, chosen: Iterable[int]) -> Self:
         return type(self)(tuple(self.specs[at] for at in chosen))
 
-    def knowing(self, values: Values) -> Self:
+    def with_values(self, values: Values) -> Self:
         """Return these axes, with the values that a tally has learnt for those that have none."""
         pairs = zip(self.specs, values, strict=True)
         specs = (replace(axis, values=own) if axis.values is None else axis for axis, own in pairs)

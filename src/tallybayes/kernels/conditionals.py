@@ -1,6 +1,6 @@
-"""Tables of two axes: one value's probability given another, and their mutual information.
+"""Crosstabs of two axes: one value's probability given another, and their mutual information.
 
-A grid is (sizes, tables, starts), and counts are [cells, classes]. Level 0 of an axis is missing.
+A grid is (sizes, crosstabs, starts). Counts are [cells, classes]. Level 0 of an axis is missing.
 """
 
 from typing import Any
@@ -28,20 +28,24 @@ def fill_conditionals(
     sources: Integers,
     shares: OutFloats2,
 ) -> None:
-    """Fill each [parent, child] table of `grid` with p(child's level | class, parent's level).
+    """Fill each [parent, child] crosstab of `grid` with p(child's level | class, parent's level).
 
-    Table t is counted in table `sources[t]` of `tallied`, either way round. `naive` is p(level |
+    Table t is counted in crosstab `sources[t]` of `tallied`, either way round. `naive` is p(level |
     class), which stands in where the parent is unknown. A level that says nothing gets 1.
     """
     sizes: Integers = grid.sizes
-    tables: Integers2 = grid.tables
+    crosstabs: Integers2 = grid.crosstabs
     starts: Integers = grid.starts
-    tallied_tables: Integers2 = tallied.tables
+    tallied_tables: Integers2 = tallied.crosstabs
     tallied_starts: Integers = tallied.starts
     seen: Bytes = (np.asarray(naive) > 0).any(axis=1)
     with cython.nogil:
-        for table in range(len(sources)):
-            parent, child, source = tables[table, 0], tables[table, 1], sources[table]
+        for crosstab in range(len(sources)):
+            parent, child, source = (
+                crosstabs[crosstab, 0],
+                crosstabs[crosstab, 1],
+                sources[crosstab],
+            )
             n_parent_levels: Size = sizes[parent] if parent >= 0 else 1
             size: Size = sizes[child]
             first: Size = tallied_starts[child]
@@ -66,20 +70,20 @@ def fill_conditionals(
                             share = 1.0
                         elif is_known and total > 0:
                             share = (counts[start + level * child_step, label] + alpha) / total
-                        shares[starts[table] + given * size + level, label] = share
+                        shares[starts[crosstab] + given * size + level, label] = share
 
 
 def sum_information(grid: Any, counts: Floats2, sums: OutFloats) -> None:
     """Sum N(c, u, v) log(N(c, u, v) N(c) / (N(c, u) N(c, v))) over each pair's cells."""
     sizes: Integers = grid.sizes
-    tables: Integers2 = grid.tables
+    crosstabs: Integers2 = grid.crosstabs
     starts: Integers = grid.starts
     by_row: OutFloats = np.empty(grid.sizes.max())
     by_column: OutFloats = np.empty(grid.sizes.max())
     with cython.nogil:
-        for table in range(len(sums)):
-            height: Size = sizes[tables[table, 0]]
-            width: Size = sizes[tables[table, 1]]
+        for crosstab in range(len(sums)):
+            height: Size = sizes[crosstabs[crosstab, 0]]
+            width: Size = sizes[crosstabs[crosstab, 1]]
             for label in range(counts.shape[1]):
                 total: float = 0.0
                 for column in range(width):
@@ -87,13 +91,13 @@ def sum_information(grid: Any, counts: Floats2, sums: OutFloats) -> None:
                 for row in range(1, height):
                     by_row[row] = 0
                     for column in range(1, width):
-                        count = counts[starts[table] + row * width + column, label]
+                        count = counts[starts[crosstab] + row * width + column, label]
                         by_row[row] += count
                         by_column[column] += count
                     total += by_row[row]
                 for row in range(1, height):
                     for column in range(1, width):
-                        count = counts[starts[table] + row * width + column, label]
+                        count = counts[starts[crosstab] + row * width + column, label]
                         if count > 0:
                             ratio = count / by_row[row] * (total / by_column[column])
-                            sums[table] += count * log(ratio)
+                            sums[crosstab] += count * log(ratio)

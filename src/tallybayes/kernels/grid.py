@@ -1,7 +1,7 @@
-"""Tables over any number of axes, whose cells lie end to end in one array.
+"""Crosstabs over any number of axes, whose cells lie end to end in one array.
 
-Axis a has `sizes[a]` levels. Table t is over the axes `tables[t]`, of which the negative ones are
-padding, and its cells follow `starts[t]` in C order. `levels` is [axes, rows].
+Axis a has `sizes[a]` levels. Crosstab t is over the axes `crosstabs[t]`, padded with negative
+ones, and its cells follow `starts[t]` in C order. `levels` is [axes, rows].
 """
 
 from typing import Any
@@ -21,78 +21,80 @@ from cython.cimports.tallybayes.kernels.arrays import (
     OutIntegers2,
     Size,
 )
-from cython.cimports.tallybayes.kernels.lanes import ClassTable
+from cython.cimports.tallybayes.kernels.lanes import ClassArray
 from cython.cimports.tallybayes.kernels.vectors import loops
 
 
 def count_cells(
     sizes: Integers,
-    tables: Integers2,
+    crosstabs: Integers2,
     starts: Integers,
     levels: Int32s2,
     classes: Integers,
     weights: Floats,
     counts: OutFloats2,
 ) -> None:
-    """Add each row's weight to its cell of each table, if any. `counts` is [cells, classes]."""
-    cells = cython.declare(int32_t[2048])  # 512 rows of four tables
+    """Add each row's weight to its cell of each crosstab, if any. `counts` is [cells, classes]."""
+    cells = cython.declare(int32_t[2048])  # 512 rows of four crosstabs
     own = cython.declare(cython.p_double[4])
     n_classes = counts.shape[1]
     first: Size
-    table: Size
+    crosstab: Size
     with cython.nogil:
-        # Rows often share a cell, and each sum then waits for the last. Four tables wait together.
-        for table in range(0, len(tables), 4):
-            n_tables: Size = min(4, len(tables) - table)
+        # Rows often share a cell, and each sum then waits for the last. Four wait together.
+        for crosstab in range(0, len(crosstabs), 4):
+            n_crosstabs: Size = min(4, len(crosstabs) - crosstab)
             for first in range(0, len(classes), 512):
                 n_rows: Size = min(512, len(classes) - first)
-                for lane in range(n_tables):
-                    _find(sizes, tables, table + lane, levels, first, n_rows, cells + 512 * lane)
-                    own[lane] = address(counts[starts[table + lane], 0])
+                for lane in range(n_crosstabs):
+                    _find(
+                        sizes, crosstabs, crosstab + lane, levels, first, n_rows, cells + 512 * lane
+                    )
+                    own[lane] = address(counts[starts[crosstab + lane], 0])
                 for row in range(n_rows):
                     label, weight = classes[first + row], weights[first + row]
                     for lane in range(4):
-                        if lane < n_tables and cells[512 * lane + row] >= 0:
+                        if lane < n_crosstabs and cells[512 * lane + row] >= 0:
                             own[lane][cells[512 * lane + row] * n_classes + label] += weight
 
 
-def find_cells(sizes: Integers, tables: Integers2, levels: Int32s2, found: OutIntegers2) -> None:
+def find_cells(sizes: Integers, crosstabs: Integers2, levels: Int32s2, found: OutIntegers2) -> None:
     """Write each row's cell in each crosstab into `found`, or -1 if a level is -1."""
     cells = cython.declare(int32_t[64])  # So few that the rows being written stay in the cache.
     first: Size
     with cython.nogil:
         for first in range(0, len(found), 64):
             n_rows: Size = min(64, len(found) - first)
-            for table in range(len(tables)):
-                _find(sizes, tables, table, levels, first, n_rows, cells)
+            for crosstab in range(len(crosstabs)):
+                _find(sizes, crosstabs, crosstab, levels, first, n_rows, cells)
                 for row in range(n_rows):
-                    found[first + row, table] = cells[row]
+                    found[first + row, crosstab] = cells[row]
 
 
 @cython.final
 @cython.cclass
 class EvidenceAdder:
-    """Adds to a row's scores the evidence in its cell of each table of a grid."""
+    """Adds to a row's scores the evidence in its cell of each crosstab of a grid."""
 
     sizes: Integers
-    tables: Integers2
+    crosstabs: Integers2
     starts: Integers
-    evidence: ClassTable  # [cells, classes]
+    evidence: ClassArray  # [cells, classes]
 
-    def __init__(self, grid: Any, evidence: ClassTable) -> None:
-        self.sizes, self.tables, self.starts = grid
+    def __init__(self, grid: Any, evidence: ClassArray) -> None:
+        self.sizes, self.crosstabs, self.starts = grid
         self.evidence = evidence
 
     def add(self, levels: Int32s2, scores: OutFloats2) -> None:
-        """A table in which one of the row's levels is -1 adds nothing."""
+        """A crosstab in which one of the row's levels is -1 adds nothing."""
         cells = cython.declare(int32_t[64])
-        n_tables, n_classes = len(self.tables), scores.shape[1]
-        if n_tables == 0:
+        n_crosstabs, n_classes = len(self.crosstabs), scores.shape[1]
+        if n_crosstabs == 0:
             return
         if n_classes == 2:
             self._add_pairs(levels, scores)
             return
-        size = 8 * n_tables * min(64, len(scores))
+        size = 8 * n_crosstabs * min(64, len(scores))
         by_row = cython.cast(cython.pointer[int64_t], PyMem_Malloc(size))
         if by_row == cython.NULL:
             raise MemoryError
@@ -101,26 +103,26 @@ class EvidenceAdder:
         with cython.nogil:
             for first in range(0, len(scores), 64):
                 n_rows: Size = min(64, len(scores) - first)
-                for table in range(n_tables):
-                    _find(self.sizes, self.tables, table, levels, first, n_rows, cells)
+                for crosstab in range(n_crosstabs):
+                    _find(self.sizes, self.crosstabs, crosstab, levels, first, n_rows, cells)
                     for row in range(n_rows):
-                        by_row[row * n_tables + table] = cells[row]
+                        by_row[row * n_crosstabs + crosstab] = cells[row]
                 own = address(scores[first, 0])
-                loops.add_looked_up(by_row, n_rows, n_tables, starts, evidence, n_classes, own)
+                loops.add_looked_up(by_row, n_rows, n_crosstabs, starts, evidence, n_classes, own)
         PyMem_Free(by_row)
 
     @cython.cfunc
     def _add_pairs(self, levels: Int32s2, scores: OutFloats2) -> None:
-        """With two classes, it is quicker to go table by table than to gather each row's cells."""
+        """With two classes, one crosstab at a time is quicker than gathering a row's cells."""
         cells = cython.declare(int32_t[512])
         first: Size
         with cython.nogil:
             for first in range(0, len(scores), 512):
                 n_rows: Size = min(512, len(scores) - first)
                 own = address(scores[first, 0])
-                for table in range(len(self.tables)):
-                    _find(self.sizes, self.tables, table, levels, first, n_rows, cells)
-                    evidence = self.evidence.cells + 2 * self.starts[table]
+                for crosstab in range(len(self.crosstabs)):
+                    _find(self.sizes, self.crosstabs, crosstab, levels, first, n_rows, cells)
+                    evidence = self.evidence.cells + 2 * self.starts[crosstab]
                     for row in range(n_rows):
                         if cells[row] >= 0:
                             pair = evidence + 2 * cython.cast(Size, cells[row])
@@ -134,23 +136,23 @@ class EvidenceAdder:
 @cython.exceptval(check=False)
 def _find(
     sizes: Integers,
-    tables: Integers2,
-    table: Size,
+    crosstabs: Integers2,
+    crosstab: Size,
     levels: Int32s2,
     first: Size,
     n_rows: Size,
     cells: cython.pointer[int32_t],
 ) -> cython.void:
     memset(cells, 0, 4 * n_rows)
-    for position in range(tables.shape[1]):
-        axis = tables[table, position]
+    for position in range(crosstabs.shape[1]):
+        axis = crosstabs[crosstab, position]
         if axis >= 0:
             loops.add_axis(address(levels[axis, first]), n_rows, sizes[axis], cells)
 
 
 def move_counts(
     sizes: Integers,
-    tables: Integers2,
+    crosstabs: Integers2,
     starts: Integers,
     counts: Floats2,
     moves: Integers,
@@ -162,13 +164,13 @@ def move_counts(
     """Axis a's level u goes to level `moves[move_starts[a] + u]`, or at -1 nowhere."""
     position: Size
     with cython.nogil:
-        for table in range(len(tables)):
-            for cell in range(starts[table + 1] - starts[table]):
+        for crosstab in range(len(crosstabs)):
+            for cell in range(starts[crosstab + 1] - starts[crosstab]):
                 rest: Size = cell
-                target: Size = new_starts[table]
+                target: Size = new_starts[crosstab]
                 stride: Size = 1
-                for position in range(tables.shape[1] - 1, -1, -1):
-                    axis = tables[table, position]
+                for position in range(crosstabs.shape[1] - 1, -1, -1):
+                    axis = crosstabs[crosstab, position]
                     if axis < 0:
                         continue
                     level = moves[move_starts[axis] + rest % sizes[axis]]
@@ -179,4 +181,4 @@ def move_counts(
                     stride *= new_sizes[axis]
                 else:
                     for label in range(counts.shape[1]):
-                        moved[target, label] += counts[starts[table] + cell, label]
+                        moved[target, label] += counts[starts[crosstab] + cell, label]

@@ -1,3 +1,3 @@
-cdef class ClassTable:
+cdef class ClassArray:
     cdef readonly object shape, rows
     cdef const double *cells

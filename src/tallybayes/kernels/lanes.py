@@ -15,7 +15,7 @@ _WIDTH = 8  # float64 numbers in the widest vector
 
 @cython.final
 @cython.cclass
-class ClassTable:
+class ClassArray:
     """A number for each row and class, in `rows`. Kernels read them at `cells`.
 
     It is padded, so that a vector can start at any cell, and begins on a cache line, so that its
@@ -29,12 +29,12 @@ class ClassTable:
     @staticmethod
     def empty(shape: Any) -> Any:
         """Allocate an array for the caller to fill, through `rows`."""
-        table: ClassTable = ClassTable.__new__(ClassTable)
+        table: ClassArray = ClassArray.__new__(ClassArray)
         table._allocate(shape)
         return table
 
     def __reduce__(self) -> Any:
-        return ClassTable, (self.rows,)
+        return ClassArray, (self.rows,)
 
     def _allocate(self, shape: Any) -> None:
         size = prod(shape)

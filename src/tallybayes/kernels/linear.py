@@ -13,13 +13,13 @@ import cython
 import numpy as np
 from cython import address
 from cython.cimports.tallybayes.kernels.arrays import Floats, Int32s, Integers, OutFloats2, Size
-from cython.cimports.tallybayes.kernels.lanes import ClassTable
+from cython.cimports.tallybayes.kernels.lanes import ClassArray
 from cython.cimports.tallybayes.kernels.vectors import RowReader, SparseRun, loops
 
 from tallybayes.kernels.sparse import longest_row, positions_of
 
 
-def add_product(numbers: Any, threshold: Any, table: ClassTable, scores: Any) -> bool:
+def add_product(numbers: Any, threshold: Any, table: ClassArray, scores: Any) -> bool:
     """`scores += numbers @ table`. A negative cell is unusual, but counts."""
     binary = threshold is not None
     floor = threshold if binary else -np.inf
@@ -120,7 +120,7 @@ class _SparseReader:
 
 @cython.cfunc
 def _add_dense_product(
-    numbers: RowReader, floor: float, binary: cython.bint, table: ClassTable, scores: OutFloats2
+    numbers: RowReader, floor: float, binary: cython.bint, table: ClassArray, scores: OutFloats2
 ) -> cython.bint:
     n_classes = scores.shape[1]
     first: Size = 0
@@ -135,7 +135,7 @@ def _add_dense_product(
 
 
 @cython.cfunc
-def _add_sparse_product(rows: _SparseReader, table: ClassTable, scores: OutFloats2) -> cython.bint:
+def _add_sparse_product(rows: _SparseReader, table: ClassArray, scores: OutFloats2) -> cython.bint:
     with cython.nogil:
         while rows.advance():
             own = address(scores[rows.first, 0])

@@ -16,7 +16,7 @@ from cython.cimports.tallybayes.kernels.arrays import (
     OutIntegers2,
     Size,
 )
-from cython.cimports.tallybayes.kernels.lanes import ClassTable
+from cython.cimports.tallybayes.kernels.lanes import ClassArray
 from cython.cimports.tallybayes.kernels.vectors import loops, prefetch
 
 from tallybayes._types import Array
@@ -34,7 +34,7 @@ def count_codes(codes: Array, starts: Array, n_cells: int, labels: Any) -> Array
     return counts
 
 
-def add_looked_up(codes: Array, starts: Array, table: ClassTable, scores: Array) -> None:
+def add_looked_up(codes: Array, starts: Array, table: ClassArray, scores: Array) -> None:
     """`scores[i] += table[starts[j] + codes[i, j]]` for each column j whose code is not -1."""
     if codes.size:
         _add(np.asarray(codes, np.int64), starts, table, scores)
@@ -64,7 +64,7 @@ def _count(
 
 @cython.cfunc
 def _add(
-    codes: cython.const[int64_t][:, :], starts: Integers, table: ClassTable, scores: OutFloats2
+    codes: cython.const[int64_t][:, :], starts: Integers, table: ClassArray, scores: OutFloats2
 ) -> None:
     """Add the evidence of codes, putting a few rows at a time in C order if they are not."""
     n_columns, n_classes = codes.shape[1], scores.shape[1]

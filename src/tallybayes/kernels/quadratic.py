@@ -15,14 +15,14 @@ from cython.cimports.tallybayes.kernels.arrays import (
     OutFloats2,
     Size,
 )
-from cython.cimports.tallybayes.kernels.lanes import ClassTable
+from cython.cimports.tallybayes.kernels.lanes import ClassArray
 from cython.cimports.tallybayes.kernels.vectors import RowReader, loops
 
 from tallybayes.kernels.sparse import positions_of
 
 
 def add_quadratic(
-    numbers: Any, mean: ClassTable, curvature: ClassTable, peaks: ClassTable, scores: OutFloats2
+    numbers: Any, mean: ClassArray, curvature: ClassArray, peaks: ClassArray, scores: OutFloats2
 ) -> bool:
     """`scores += peaks + Σ curvature * (number - mean) ** 2`, over the cells that are not missing.
 

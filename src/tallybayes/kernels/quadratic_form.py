@@ -7,7 +7,7 @@ from cython.cimports.cpython.mem import PyMem_Free, PyMem_Malloc
 from cython.cimports.libc.math import fabs, isnan, log
 from cython.cimports.libc.string import memset
 from cython.cimports.tallybayes.kernels.arrays import Floats, Floats2, Size
-from cython.cimports.tallybayes.kernels.lanes import ClassTable
+from cython.cimports.tallybayes.kernels.lanes import ClassArray
 from cython.cimports.tallybayes.kernels.vectors import RowReader, cells_of, loops
 
 from tallybayes._limits import MAX_MAGNITUDE
@@ -28,10 +28,10 @@ class FormScorer:
     fading: Floats2
     is_shared: cython.bint  # whether the classes have one rotation
     width: Size  # the components of a row: those that are shared, or else each class's in turn
-    matrix: ClassTable  # [columns, width]
-    mean: ClassTable  # [components, classes] if they are shared, and else [width]
-    curvature: ClassTable
-    peaks: ClassTable
+    matrix: ClassArray  # [columns, width]
+    mean: ClassArray  # [components, classes] if they are shared, and else [width]
+    curvature: ClassArray
+    peaks: ClassArray
 
     def __init__(self, term: Any) -> None:
         self.n_columns, self.n_classes = len(term.columns), len(term.mean)
@@ -41,9 +41,9 @@ class FormScorer:
         self.mean, self.curvature, _, self.peaks = term.components.parabolas
         self.is_shared = term.rotation.ndim == 2
         if self.is_shared:
-            self.matrix = ClassTable(term.rotation)
+            self.matrix = ClassArray(term.rotation)
         else:
-            self.matrix, self.mean = map(ClassTable, term.whitened[:2])
+            self.matrix, self.mean = map(ClassArray, term.whitened[:2])
         self.width = self.matrix.shape[1]
 
     def add(self, numbers: Any, weight: float, scores: Any) -> bool:

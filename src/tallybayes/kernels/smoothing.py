@@ -1,12 +1,12 @@
-"""Tables of counts, smoothed along their numeric axes and shrunk toward a simpler estimate.
+"""Crosstabs of counts, smoothed along their numeric axes and shrunk toward a simpler estimate.
 
-M is a table's smoothed counts, q the simpler estimate, and m the strength of the shrinking:
+M is a crosstab's smoothed counts, q the simpler estimate, and m the strength of the shrinking:
 
     p(c | cell) = (M(cell, c) + m q(c)) / (M(cell) + m)
 
-For a table of one axis q is the class shares, and for several it is what naive Bayes makes of them.
-`margins` is (counts, starts, gaps, class_weight, doubt), `grid` is (sizes, tables,
-starts), `counts` is [cells, classes], and `widths` has each table's width of smoothing.
+For one axis q is the class shares, and for several it is what naive Bayes makes of them.
+`margins` is (counts, starts, gaps, class_weight, doubt), `grid` is (sizes, crosstabs,
+starts), `counts` is [cells, classes], and `widths` has each crosstab's width of smoothing.
 """
 
 from typing import Any
@@ -41,16 +41,18 @@ _LeftOut = cython.struct(count=cython.double, q=cython.double, normaliser=cython
 
 
 def fill_ratios(margins: Any, grid: Any, counts: Any, widths: Floats, out: OutFloats2) -> None:
-    """p / q for each cell of each table, into `out`, which is laid out like `counts`."""
-    table: _Smoothed = _Smoothed(margins, grid, counts)
+    """p / q for each cell of each crosstab, into `out`, which is laid out like `counts`."""
+    crosstab: _Smoothed = _Smoothed(margins, grid, counts)
     with cython.nogil:
         for at in range(len(widths)):
-            table.load(at, widths[at])
-            for cell in range(table.n_cells):
-                for label in range(table.n_classes):
-                    q = table.simple[cell, label] / table.simple_totals[cell]
-                    ratio = table.ratio(table.joint[cell, label], table.joint_totals[cell], q)
-                    out[table.start + cell, label] = ratio
+            crosstab.load(at, widths[at])
+            for cell in range(crosstab.n_cells):
+                for label in range(crosstab.n_classes):
+                    q = crosstab.simple[cell, label] / crosstab.simple_totals[cell]
+                    ratio = crosstab.ratio(
+                        crosstab.joint[cell, label], crosstab.joint_totals[cell], q
+                    )
+                    out[crosstab.start + cell, label] = ratio
 
 
 def fill_fits(
@@ -66,26 +68,26 @@ def fill_fits(
 
     `scored` counts those rows. Each is scored with its class's `left_out` taken from `counts`.
     """
-    table: _Smoothed = _Smoothed(margins, grid, counts)
-    found: OutFloats2 = np.empty((4, len(table.joint) * table.n_classes))
+    crosstab: _Smoothed = _Smoothed(margins, grid, counts)
+    found: OutFloats2 = np.empty((4, len(crosstab.joint) * crosstab.n_classes))
     held, p, q = address(found[0, 0]), address(found[1, 0]), address(found[2, 0])
     logs = address(found[3, 0])
     with cython.nogil:
         for at in range(len(widths)):
-            table.load(at, widths[at])
+            crosstab.load(at, widths[at])
             n_found: Size = 0
-            for cell in range(table.n_cells):
-                for label in range(table.n_classes):
-                    count = scored[table.start + cell, label]
+            for cell in range(crosstab.n_cells):
+                for label in range(crosstab.n_classes):
+                    count = scored[crosstab.start + cell, label]
                     if count <= 0:
                         continue
                     weight: float = min(count, left_out[label])
-                    left = table.without(cell, label, weight)
-                    total = table.joint_totals[cell] - weight + table.strength
+                    left = crosstab.without(cell, label, weight)
+                    total = crosstab.joint_totals[cell] - weight + crosstab.strength
                     held[n_found], q[n_found] = count, left.q
-                    p[n_found] = (left.count + table.strength * left.q) / total
+                    p[n_found] = (left.count + crosstab.strength * left.q) / total
                     n_found += 1
-                table.next_cell()
+                crosstab.next_cell()
             fits[at, 1] = _sum_of_logs(p, held, n_found, logs)
             fits[at, 0] = fits[at, 1] - _sum_of_logs(q, held, n_found, logs)
 
@@ -105,30 +107,30 @@ def fill_left_out(
     Each row is scored with its weight `left_out` taken from the counts. Rows of one cell, class
     and weight are twins, which are scored once.
     """
-    table: _Smoothed = _Smoothed(margins, grid, counts)
-    n_rows, n_classes, n_others = len(classes), table.n_classes, table.n_classes - 1
+    crosstab: _Smoothed = _Smoothed(margins, grid, counts)
+    n_rows, n_classes, n_others = len(classes), crosstab.n_classes, crosstab.n_classes - 1
     if n_rows == 0:
         return
     cells: OutInt32s = np.empty(n_rows, np.int32)
     twins: OutInt32s = np.empty(n_rows, np.int32)  # the number of each row's set of twins
-    latest: OutInt32s = np.empty(len(table.joint) * n_classes, np.int32)  # by cell and class
+    latest: OutInt32s = np.empty(len(crosstab.joint) * n_classes, np.int32)  # by cell and class
     weights: OutFloats = np.full(1 + n_rows, np.nan)  # of each set. Set 0 matches no row.
     odds: OutFloats2 = np.empty((1 + n_rows, n_others))
     logs: OutFloats2 = np.empty((1 + n_rows, n_others))
     with cython.nogil:
         for at in range(len(widths)):
-            table.load(at, widths[at])
-            table.find_cells(levels, address(cells[0]))
-            memset(address(latest[0]), 0, 4 * table.n_cells * n_classes)
+            crosstab.load(at, widths[at])
+            crosstab.find_cells(levels, address(cells[0]))
+            memset(address(latest[0]), 0, 4 * crosstab.n_cells * n_classes)
             n_sets: Size = 0
             for row in range(n_rows):
                 twin = address(latest[cells[row] * n_classes + classes[row]])
                 if weights[twin[0]] != left_out[row]:
                     n_sets += 1
                     twin[0], weights[n_sets] = n_sets, left_out[row]
-                    table.go_to_row(levels, row)
+                    crosstab.go_to_row(levels, row)
                     own_odds = address(odds[n_sets, 0])
-                    table.fill_odds(cells[row], classes[row], left_out[row], own_odds)
+                    crosstab.fill_odds(cells[row], classes[row], left_out[row], own_odds)
                 twins[row] = twin[0]
             loops.smoothed_logs(address(odds[1, 0]), n_sets * n_others, 0, 0, address(logs[1, 0]))
             for other in range(n_others):
@@ -160,7 +162,7 @@ def _factor(count: float, share: float) -> float:
 @cython.final
 @cython.cclass
 class _Smoothed:
-    """One table of a grid at a time, at one width, with a cursor on one of its cells."""
+    """One crosstab of a grid at a time, at one width, with a cursor on one of its cells."""
 
     margin_counts: Floats2
     margin_starts: Integers
@@ -169,7 +171,7 @@ class _Smoothed:
     total_weight: float
     doubt: float
     sizes: Integers
-    tables: Integers2
+    crosstabs: Integers2
     starts: Integers
     counts: Floats2
     n_classes: Size
@@ -195,12 +197,12 @@ class _Smoothed:
         self.total_weight = margins.class_weight.sum()
         self.doubt = margins.doubt
         self.sizes = grid.sizes
-        self.tables = np.ascontiguousarray(grid.tables)
+        self.crosstabs = np.ascontiguousarray(grid.crosstabs)
         self.starts = grid.starts
         self.counts = counts
         self.n_classes = counts.shape[1]
 
-        shapes = grid.sizes[grid.tables]
+        shapes = grid.sizes[grid.crosstabs]
         most_axes = shapes.shape[1]
         most_cells = shapes.prod(axis=1).max(initial=1)
         self.axes, self.cursor = np.zeros((2, most_axes), np.int64)
@@ -212,13 +214,13 @@ class _Smoothed:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def load(self, table: Size, width: float) -> cython.void:
-        """Smooth a table, and put the cursor on its first cell."""
-        self.start = self.starts[table]
+    def load(self, crosstab: Size, width: float) -> cython.void:
+        """Smooth a crosstab, and put the cursor on its first cell."""
+        self.start = self.starts[crosstab]
         self.n_axes, self.n_cells = 0, 1
-        for position in range(self.tables.shape[1]):
-            if self.tables[table, position] >= 0:
-                self.axes[self.n_axes] = self.tables[table, position]
+        for position in range(self.crosstabs.shape[1]):
+            if self.crosstabs[crosstab, position] >= 0:
+                self.axes[self.n_axes] = self.crosstabs[crosstab, position]
                 self.cursor[self.n_axes] = 0
                 self.n_cells *= self.sizes[self.axes[self.n_axes]]
                 self.n_axes += 1

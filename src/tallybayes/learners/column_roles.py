@@ -76,7 +76,7 @@ class ColumnRoles:
         """The columns that the user asked to have binned."""
         return {name: own for name in ordered(self.numeric) if (own := self.numeric[name])}
 
-    def finely(self, columns: Sequence[Name], to_print: bool = False) -> LevelSample:
+    def cut_finely(self, columns: Sequence[Name], to_print: bool = False) -> LevelSample:
         """The sample, with an axis for each of these columns, or for each part of a date."""
         table, names = self.sample.table, compact([n for n in columns if n in self.numeric])
         if names:

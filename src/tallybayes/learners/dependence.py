@@ -18,7 +18,7 @@ from tallybayes.learners.column_roles import ColumnRoles
 from tallybayes.learners.naive import Learner
 from tallybayes.learners.sample import LevelSample, draw_sample
 from tallybayes.models.plan import Plan
-from tallybayes.tallies.grid import NO_AXIS, as_tables, check_pair_cells
+from tallybayes.tallies.grid import NO_AXIS, as_crosstabs, check_pair_cells
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class _OneDependence(Learner):
             return roles.naive
         # In the order of their names, so that shards merge whatever the order of their columns.
         given = {name for name in roles.numeric if roles.bins(name) is not None}
-        levels = roles.finely(ordered(roles.columns)).coarsened(class_ends, given)
+        levels = roles.cut_finely(ordered(roles.columns)).coarsen(class_ends, given)
         return roles.plan(self._family(levels, roles), roles.others)
 
     def _check(self, roles: ColumnRoles) -> None:
@@ -100,7 +100,7 @@ class AodeLearner(_OneDependence):
     kind = "aode"
 
     def _family(self, sample: LevelSample, roles: ColumnRoles) -> Crossed:
-        # Each block of rows checks its own tables, but the sample shows the categories of all.
+        # Each block of rows checks its own crosstabs, but the sample shows the categories of all.
         axes, sizes = sample.axes, sample.sizes
         total, squares = sizes[:-1].sum(dtype=float), (sizes[:-1].astype(float) ** 2).sum()
         check_pair_cells(len(roles.labels.classes) * (total**2 - squares) / 2, sizes, axes.columns)
@@ -121,7 +121,7 @@ class TanLearner(_OneDependence):
 
 def _has_cuts(plan: Plan) -> bool:
     families = (group.family for group in plan.groups)
-    return any(isinstance(each, Crossed) and each.axes.n_cuts.max() >= 0 for each in families)
+    return any(isinstance(each, Crossed) and each.axes.is_binned.any() for each in families)
 
 
 def parent_of(plan: Plan) -> Name | None:
@@ -138,7 +138,7 @@ def conditional_information(sample: LevelSample, n_jobs: int | None) -> Floats:
 
     def with_later_axes(axis: int) -> Floats:
         later, sums = np.arange(axis + 1, width), np.zeros(width)
-        grid, counts = sample.count(as_tables(np.full_like(later, axis), later))
+        grid, counts = sample.count(as_crosstabs(np.full_like(later, axis), later))
         sum_information(grid, counts, sums[axis + 1 :])
         return sums
 

@@ -55,7 +55,7 @@ class EarlyRows:
         if share < 1:
             chosen = chosen.empty_copy().learn(Stream.of(_joined(self.parts)), learner.n_jobs)
             chosen = chosen.learn(source, learner.n_jobs)
-        statistics = chosen.statistics.including(model.classes)
+        statistics = chosen.statistics.add_classes(model.classes)
         model = replace(model, statistics=statistics, most_weight=chosen.most_weight)
         return model, None if is_full else type(self)((rows,), self.size, model.weight_learnt)
 

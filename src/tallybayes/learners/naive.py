@@ -55,5 +55,5 @@ class Learner:
     def model_of(self, statistics: Statistics) -> Model:
         if not statistics.class_weight.any():
             raise TallybayesError("The weights of all rows are zero. Give some row a weight.")
-        statistics = fold_categories(statistics.keeping(statistics.class_weight > 0))
+        statistics = fold_categories(statistics.keep_classes(statistics.class_weight > 0))
         return Model(self.kind, self.settings, statistics)

@@ -81,8 +81,8 @@ class LevelSample:
     sizes: Integers
     labels: Labels
 
-    def count(self, tables: Integers) -> tuple[Grid, Floats]:
-        grid = Grid.of(self.sizes, tables)
+    def count(self, crosstabs: Integers) -> tuple[Grid, Floats]:
+        grid = Grid.of(self.sizes, crosstabs)
         grid.check_size(len(self.labels.classes), self.axes.columns)
         return grid, grid.tallied(self.levels, self.labels)
 
@@ -96,7 +96,7 @@ class LevelSample:
         levels = self.levels.take(chosen, axis=1)
         return type(self)(self.axes, levels, self.sizes, self.labels.rows(chosen))
 
-    def beside(self, *others: Self) -> Self:
+    def append_axes(self, *others: Self) -> Self:
         """Return the sample with the axes of the others after its own."""
         parts = (self, *others)
         axes = Axes.joined([each.axes for each in parts])
@@ -104,9 +104,7 @@ class LevelSample:
         sizes = np.hstack([*(each.sizes[:-1] for each in parts), 1])
         return type(self)(axes, levels, sizes, self.labels)
 
-    def coarsened(
-        self, ends_of: Callable[[Floats], Integers], spared: Container[Name] = ()
-    ) -> Self:
+    def coarsen(self, ends_of: Callable[[Floats], Integers], spared: Container[Name] = ()) -> Self:
         """Return the sample in fewer bins. `ends_of` takes an axis's [bins, classes] weights."""
         levels, sizes = self.levels.copy(), self.sizes.copy()
         specs = list(self.axes.specs)

@@ -69,7 +69,7 @@ class Model(Record, tag="model"):
 
     def learn(self, source: Source, n_jobs: int | None = None) -> Self:
         learnt = self._statistics_of(source, n_jobs)
-        total = self.statistics + learnt.keeping(learnt.class_weight > 0)
+        total = self.statistics + learnt.keep_classes(learnt.class_weight > 0)
         return replace(self, statistics=fold_categories(total, self.statistics))
 
     def forget(self, source: Source, n_jobs: int | None = None) -> Self:
@@ -83,10 +83,10 @@ class Model(Record, tag="model"):
         # Subtraction drops the categories and cells that have no count, and so were in the rows.
         return replace(self, statistics=zeros - zeros, history=History(), is_shard=True)
 
-    def including(self, classes: Sequence[Value]) -> Self:
+    def add_classes(self, classes: Sequence[Value]) -> Self:
         """Return the model with these classes too. The new ones have learnt nothing."""
         return (
-            replace(self, statistics=self.statistics.including(classes)) if len(classes) else self
+            replace(self, statistics=self.statistics.add_classes(classes)) if len(classes) else self
         )
 
     def _statistics_of(self, source: Source, n_jobs: int | None) -> Statistics:
@@ -104,7 +104,7 @@ class Model(Record, tag="model"):
                 "The models cannot be added: the features count from 0 in one, and from 1 in the "
                 "other. Train one model on all the files."
             )
-        statistics = self.statistics + other.statistics.spelt_as(self.statistics)
+        statistics = self.statistics + other.statistics.respell_like(self.statistics)
         statistics = fold_categories(statistics, self.statistics, other.statistics)
         return replace(self, statistics=statistics, history=self.history + other.history)
 

@@ -74,12 +74,14 @@ class Plan(Record, tag="plan"):
             if asked:
                 plan = replace(plan, chosen=compact(list(asked)))
                 schema = Schema.infer(table, plan.chosen, asked)
-                plan = plan._using(schema, ((family, (name,)) for name, family in given.items()))
-            return plan.decided(table, dates)
+                plan = plan._use_columns(
+                    schema, ((family, (name,)) for name, family in given.items())
+                )
+            return plan.decide_families(table, dates)
         plan, family = cls(table.names, (), chosen=rest), as_family(families)
         if family is None:
             return plan
-        return plan._using(Schema.infer(table, rest, family.reads), [(family, rest)])
+        return plan._use_columns(Schema.infer(table, rest, family.reads), [(family, rest)])
 
     @cached_property
     def used(self) -> Names:
@@ -107,7 +109,7 @@ class Plan(Record, tag="plan"):
         table = matched(table, self.names, self.names if needs_all else self.used)
         return self.schema.read(table, known)
 
-    def decided(self, table: Table, dates: str = IGNORE) -> Self:
+    def decide_families(self, table: Table, dates: str = IGNORE) -> Self:
         """Return the plan with a family for each undecided column that has values in this table."""
         if self.bias:  # Weights were fitted to the columns that there were, so no other can join.
             return self
@@ -133,7 +135,7 @@ class Plan(Record, tag="plan"):
             else:
                 doubts.warn_of_ids(table, names, kind)
                 chosen.append((family, names))
-        return replace(plan, undecided=undecided)._using(schema, chosen)
+        return replace(plan, undecided=undecided)._use_columns(schema, chosen)
 
     def reading_only(self, group: Group) -> Self:
         """Return the plan in which this one group reads some of the columns, and no others join."""
@@ -171,7 +173,7 @@ class Plan(Record, tag="plan"):
         settled = {*_without(self.names, self.undecided), *_without(other.names, other.undecided)}
         schema = self.schema.merged(other.schema)
         plan = replace(self, names=names, undecided=_without(names, settled), schema=schema)
-        return plan._adding((g.family, _without(g.columns, self.used)) for g in other.groups)
+        return plan._add_to_groups((g.family, _without(g.columns, self.used)) for g in other.groups)
 
     def row_bytes(self, table: Table) -> float:
         """About how much memory tallying reads for each row."""
@@ -197,15 +199,17 @@ class Plan(Record, tag="plan"):
         """The columns that may yet take any family."""
         return (*self.undecided, *(_without(names, self.names) if self.open_ended else ()))
 
-    def _using(self, schema: Schema, chosen: Iterable[tuple[Family[Any] | None, Names]]) -> Self:
+    def _use_columns(
+        self, schema: Schema, chosen: Iterable[tuple[Family[Any] | None, Names]]
+    ) -> Self:
         """Return the plan with these columns in use too, but for dates that cannot be read."""
         ambiguous = schema.columns_of(Kind.AMBIGUOUS_DATE)
         doubts.warn_of_left_out(Kind.AMBIGUOUS_DATE, ambiguous)
-        plan = self._adding((family, _without(names, ambiguous)) for family, names in chosen)
+        plan = self._add_to_groups((family, _without(names, ambiguous)) for family, names in chosen)
         used = Schema.of((field, _among(names, plan.used)) for field, names in schema.parts)
         return replace(plan, schema=self.schema.merged(used))
 
-    def _adding(self, chosen: Iterable[tuple[Family[Any] | None, Names]]) -> Self:
+    def _add_to_groups(self, chosen: Iterable[tuple[Family[Any] | None, Names]]) -> Self:
         """Return the plan with these columns in groups, each beside the others of its family."""
         parts: dict[tuple[Family[Any], Name], list[Names]] = {}
         for family, columns in [*((g.family, g.columns) for g in self.groups), *chosen]:

@@ -30,7 +30,7 @@ def fold_categories(statistics: Statistics, *earlier: Statistics) -> Statistics:
 
     plan = replace(statistics.plan, schema=Schema.of((own, (n,)) for n, own in fields.items()))
     pairs = zip(plan.groups, statistics.tallies, strict=True)
-    tallies = tuple(tally.respelt(group.columns, respell) for group, tally in pairs)
+    tallies = tuple(tally.respell(group.columns, respell) for group, tally in pairs)
     return replace(statistics, plan=plan, tallies=tallies)
 
 

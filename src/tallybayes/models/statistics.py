@@ -51,7 +51,7 @@ class Statistics(Record, tag="statistics"):
             nonlocal plan
             earlier = plan  # Other threads may share `plan`.
             table = earlier.matched(batch.table, known)
-            plan = decided = earlier.decided(table)
+            plan = decided = earlier.decide_families(table)
             if decided is not earlier:
                 table = decided.schema.read(table)
             target = known.labels(batch.target) if known else batch.target
@@ -66,7 +66,7 @@ class Statistics(Record, tag="statistics"):
                 return total
             return replace(total, plan=replace(decided, schema=schema))
 
-        return source.total(tally_batch)._refusing_overflow()
+        return source.total(tally_batch)._refuse_overflow()
 
     @classmethod
     def _of_block(cls, plan: Plan, block: Batch) -> Self:
@@ -76,16 +76,16 @@ class Statistics(Record, tag="statistics"):
         return cls(plan, labels.classes, labels.class_weight(), tuple(tallies), float(least))
 
     def __add__(self, other: Self) -> Self:
-        plan, mine, theirs = self._aligned(other)
+        plan, mine, theirs = self._align(other)
         pairs = zip(mine._tallies_for(plan), theirs._tallies_for(plan), strict=True)
         tallies = tuple(_sum(*pair) for pair in pairs)
         weight = mine.class_weight + theirs.class_weight
         least = min(self.least_weight, other.least_weight)
-        return type(self)(plan, mine.classes, weight, tallies, least)._refusing_overflow()
+        return type(self)(plan, mine.classes, weight, tallies, least)._refuse_overflow()
 
     def __sub__(self, other: Self) -> Self:
         """Subtract statistics. A class whose last row is forgotten is gone."""
-        plan, mine, theirs = self._aligned(other)
+        plan, mine, theirs = self._align(other)
         class_weight = subtract_counts(mine.class_weight, theirs.class_weight)
         if self.least_weight < other.least_weight:
             check_light_rows(mine.class_weight, class_weight, self.least_weight)
@@ -98,19 +98,19 @@ class Statistics(Record, tag="statistics"):
             try:
                 tallies.append(left - right if right else left)
             except PrecisionLost as error:
-                raise error.naming(group.columns) from None
+                raise error.name_column(group.columns) from None
         left_over = type(self)(plan, mine.classes, class_weight, tuple(tallies), self.least_weight)
         declared = (mine.class_weight == 0) & (Index(self.classes).find(mine.classes) >= 0)
-        return left_over.keeping((class_weight > 0) | declared)
+        return left_over.keep_classes((class_weight > 0) | declared)
 
-    def keeping(self, kept: Array) -> Self:
+    def keep_classes(self, kept: Array) -> Self:
         """Return the statistics of just the classes that a mask marks."""
         if kept.all():
             return self
         chosen = np.flatnonzero(kept)
         return self.select_classes(tuple(self.classes[at] for at in chosen), chosen)
 
-    def including(self, classes: Sequence[Value]) -> Self:
+    def add_classes(self, classes: Sequence[Value]) -> Self:
         """Return the statistics with these classes too, in order. New ones have learnt nothing."""
         extended, _ = Index(self.classes).extended(classes)
         check_classes(extended)
@@ -140,7 +140,7 @@ class Statistics(Record, tag="statistics"):
         categories = {name: KnownValues(values) for name, values in self.categories.items()}
         return Known(KnownValues(self.classes), categories, learning)
 
-    def spelt_as(self, other: Self) -> Self:
+    def respell_like(self, other: Self) -> Self:
         """Respell the categories as the other statistics do, so that the two can be added."""
         known = other.known(learning=True).categories
 
@@ -148,7 +148,7 @@ class Statistics(Record, tag="statistics"):
             return known[name].as_spelt_here(values) if name in known else values
 
         pairs = zip(self.plan.groups, self.tallies, strict=True)
-        tallies = tuple(tally.respelt(group.columns, respell) for group, tally in pairs)
+        tallies = tuple(tally.respell(group.columns, respell) for group, tally in pairs)
         return replace(self, tallies=tallies)
 
     def with_typed_labels(self, is_new: bool) -> Self:
@@ -170,7 +170,7 @@ class Statistics(Record, tag="statistics"):
             group.family.check(tally, len(group.columns))
         self.plan.check()
 
-    def _refusing_overflow(self) -> Self:
+    def _refuse_overflow(self) -> Self:
         if sum(self.class_weight.tolist()) < _SAFE_WEIGHT:
             return self
         with np.errstate(over="ignore", invalid="ignore"):
@@ -182,7 +182,7 @@ class Statistics(Record, tag="statistics"):
             )
         return self
 
-    def _aligned(self, other: Self) -> tuple[Plan, Self, Self]:
+    def _align(self, other: Self) -> tuple[Plan, Self, Self]:
         mine, theirs = self, other
         if self.plan is not other.plan:
             mine = replace(self, plan=self.plan.reconcile(other.plan))
@@ -190,7 +190,7 @@ class Statistics(Record, tag="statistics"):
         plan = mine.plan.merged(theirs.plan)
         if mine.classes == theirs.classes:
             return plan, mine, theirs
-        mine = mine.including(theirs.classes)
+        mine = mine.add_classes(theirs.classes)
         return plan, mine, theirs._with_classes(mine.classes)
 
     def _with_classes(self, classes: tuple[Value, ...]) -> Self:

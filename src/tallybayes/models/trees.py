@@ -8,11 +8,11 @@ from tallybayes._record import Record, require, require_array
 from tallybayes._types import Floats, Integers
 from tallybayes.columns import compact
 from tallybayes.features import Axes, Bins, Category, DatePart, Leaf
-from tallybayes.kernels.lanes import ClassTable
+from tallybayes.kernels.lanes import ClassArray
 from tallybayes.kernels.leaves import MOST_LEAVES
 from tallybayes.kernels.lookup import starts_of
 from tallybayes.tallies.base import select
-from tallybayes.tallies.grid import Grid, as_tables
+from tallybayes.tallies.grid import Grid, as_crosstabs
 from tallybayes.terms.tree_lookup import TreeLookup
 
 DEFAULT_TREES = 32
@@ -35,8 +35,8 @@ class Trees(Record, tag="trees"):
         return TreeLookup(
             columns=columns,
             axes=Axes(tuple(leaves)),
-            grid=Grid.of(np.append(self.sizes, 1), as_tables(np.arange(len(self.sizes)))),
-            evidence=ClassTable(select(self.evidence, classes, axis=1)),
+            grid=Grid.of(np.append(self.sizes, 1), as_crosstabs(np.arange(len(self.sizes)))),
+            evidence=ClassArray(select(self.evidence, classes, axis=1)),
             frequency=np.zeros(0),
             input_importances=self.importances,
         )

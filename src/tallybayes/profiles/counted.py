@@ -61,11 +61,11 @@ class Counted(Profile):
             stability_index(then, now),
             missing[1:],
             unseen[1:],
-            self._moved(measured, missing, unseen),
+            self._move(measured, missing, unseen),
             [bar for bar in bars if bar.then or bar.now],
         )
 
-    def _moved(self, measured: Counts, missing: Bar, unseen: Bar) -> str:
+    def _move(self, measured: Counts, missing: Bar, unseen: Bar) -> str:
         title = self.unseen_title
         if measured.example[0]:
             title += f", such as '{spelt(measured.example[1])}',"

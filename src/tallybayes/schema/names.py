@@ -45,7 +45,7 @@ def matched(table: Table, names: Names, used: Names) -> Table:
     absent = [name for name in used if name not in spellings]
     if not absent and spellings:
         own_names = {spelling: name for name, spelling in spellings.items()}
-        return table.renamed(tuple(own_names.get(name, name) for name in table.names))
+        return table.rename(tuple(own_names.get(name, name) for name in table.names))
     if isinstance(table.names, range) or isinstance(names, range):
         return _by_position(table, names, used)
     taken = set(spellings.values())
@@ -61,7 +61,7 @@ def _by_position(table: Table, names: Names, used: Names) -> Table:
         )
     if width > 1 and not isinstance(names, range):
         warn("X has no column names, so its columns are taken in the order of training.")
-    return table.renamed(names if width == len(names) else used)
+    return table.rename(names if width == len(names) else used)
 
 
 def _by_key(table: Table, names: Names, used: Names) -> Table:

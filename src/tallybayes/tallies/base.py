@@ -52,7 +52,7 @@ class Tally(Record, ABC):
         """The columns at these positions. At -1 stands a column that was wholly missing."""
         raise TallybayesError("The columns are in another order. Train with one order throughout.")
 
-    def respelt(self, columns: Names, respell: Respell) -> Self:
+    def respell(self, columns: Names, respell: Respell) -> Self:
         """The tally with its categories respelt. Those that become equal are added up."""
         return self
 
@@ -79,7 +79,7 @@ class PrecisionLost(TallybayesError):
             "those were lost in rounding. Train again without the rows. The model is unchanged."
         )
 
-    def naming(self, columns: Names) -> "PrecisionLost":
+    def name_column(self, columns: Names) -> "PrecisionLost":
         """Return the error with its column's name in place of its position."""
         if self.position is None:
             return self

@@ -21,36 +21,36 @@ from tallybayes.features.date_part import DATE_PARTS
 from tallybayes.kernels.lookup import count_codes
 from tallybayes.schema.index import Index
 from tallybayes.tallies.base import Respell, Tally, select, subtract_counts
-from tallybayes.tallies.grid import NO_AXIS, Grid, as_tables, sizes_of
+from tallybayes.tallies.grid import NO_AXIS, Grid, as_crosstabs, sizes_of
 
 
 @dataclass(frozen=True, eq=False)
 class CrossCounts(Tally, tag="cross_counts"):
-    """A table for each axis alone, and then some over several. Missing is a level like the rest."""
+    """A crosstab for each axis alone, and then some over several. Missing is a level too."""
 
     columns: tuple[Name, ...]  # of each axis
     values: Values
-    tables: Integers
+    crosstabs: Integers
     counts: Floats  # [cells, classes]
 
     @classmethod
-    def of(cls, features: Features, axes: Axes, tables: Integers, labels: Labels) -> Self:
+    def of(cls, features: Features, axes: Axes, crosstabs: Integers, labels: Labels) -> Self:
         values = features.values(axes)
-        grid = _checked_grid(axes.columns, values, tables, len(labels.classes))
-        return cls(axes.columns, values, tables, grid.tallied(features.levels(axes), labels))
+        grid = _checked_grid(axes.columns, values, crosstabs, len(labels.classes))
+        return cls(axes.columns, values, crosstabs, grid.tallied(features.levels(axes), labels))
 
     @classmethod
     def of_codes(cls, features: Features, columns: Names, labels: Labels) -> Self:
         """The tally of each column alone, counted from its codes where they lie."""
         codes, values = features.codes(columns)
-        values, tables = tuple(map(tuple, values)), as_tables(np.arange(len(columns)))
-        starts = _checked_grid(columns, values, tables, len(labels.classes)).starts
+        values, crosstabs = tuple(map(tuple, values)), as_crosstabs(np.arange(len(columns)))
+        starts = _checked_grid(columns, values, crosstabs, len(labels.classes)).starts
         counts = count_codes(codes, starts + 1, starts[-1], labels)
-        return cls(tuple(columns), values, tables, counts.T.copy())
+        return cls(tuple(columns), values, crosstabs, counts.T.copy())
 
     @cached_property
     def grid(self) -> Grid:
-        return Grid.of(sizes_of(self.values), self.tables)
+        return Grid.of(sizes_of(self.values), self.crosstabs)
 
     def single(self, axis: int) -> Floats:
         """The counts of one axis alone, as [levels, classes]."""
@@ -61,11 +61,11 @@ class CrossCounts(Tally, tag="cross_counts"):
         return [self.single(axis)[1:].T for axis in range(len(self.values))]
 
     def __add__(self, other: Self) -> Self:
-        mine, theirs = self._aligned(other)
+        mine, theirs = self._align(other)
         return replace(mine, counts=mine.counts + theirs.counts)
 
     def __sub__(self, other: Self) -> Self:
-        mine, theirs = self._aligned(other)
+        mine, theirs = self._align(other)
         return replace(mine, counts=subtract_counts(mine.counts, theirs.counts)).seen()
 
     def seen(self) -> Self:
@@ -77,17 +77,17 @@ class CrossCounts(Tally, tag="cross_counts"):
             position = {value: at for at, value in enumerate(kept)}
             values.append(kept)
             moves.append(np.array([position.get(value, -2) for value in own], np.int64))
-        return self._moved(tuple(values), moves)
+        return self._move(tuple(values), moves)
 
     def as_tree(self) -> Tree:
         """Save the categories sorted: in the order of training, they would pair up into rows."""
         return Tally.as_tree(self.seen())
 
-    def respelt(self, columns: Names, respell: Respell) -> Self:
+    def respell(self, columns: Names, respell: Respell) -> Self:
         spelt = list(map(respell, self.columns, self.values))
         values = [own if isinstance(own, range) else tuple(dict.fromkeys(own)) for own in spelt]
         moves = [Index(distinct).find(own) for distinct, own in zip(values, spelt, strict=True)]
-        return self._moved(tuple(values), moves)
+        return self._move(tuple(values), moves)
 
     def select_classes(self, chosen: Integers) -> Self:
         return replace(self, counts=select(self.counts, chosen, axis=1))
@@ -99,20 +99,21 @@ class CrossCounts(Tally, tag="cross_counts"):
         chosen = Index(self.columns).find(columns).tolist()
         values = tuple(all_values[at] for at in chosen)
         counts = np.concatenate([all_counts[at] for at in chosen])
-        return type(self)(tuple(columns), values, as_tables(np.arange(len(columns))), counts)
+        return type(self)(tuple(columns), values, as_crosstabs(np.arange(len(columns))), counts)
 
     def check(self, n_classes: int, n_columns: int) -> None:
         require(len(set(self.columns)) == n_columns > 0, "the number of columns")
         require(len(self.values) == len(self.columns), "the number of axes")
-        check_tables(self.tables, len(self.values))
+        check_crosstabs(self.crosstabs, len(self.values))
         require(
-            np.array_equal(self.tables[: len(self.values), 0], range(len(self.values))), "a table"
+            np.array_equal(self.crosstabs[: len(self.values), 0], range(len(self.values))),
+            "a crosstab",
         )
         self.grid.check_size(n_classes)
         require_array(self.counts, (self.grid.starts[-1], n_classes))
         require(all(len(set(each)) == len(each) for each in self.values), "a list of categories")
 
-    def _aligned(self, other: Self) -> tuple[Self, Self]:
+    def _align(self, other: Self) -> tuple[Self, Self]:
         """The two tallies, with the same categories in the same order."""
         if self.values == other.values:
             return self, other
@@ -122,13 +123,13 @@ class CrossCounts(Tally, tag="cross_counts"):
             values.append(joined)
             moves.append(move)
         stays = [np.arange(len(own)) for own in self.values]
-        return self._moved(tuple(values), stays), other._moved(tuple(values), moves)
+        return self._move(tuple(values), stays), other._move(tuple(values), moves)
 
-    def _moved(self, values: Values, moves: list[Integers]) -> Self:
+    def _move(self, values: Values, moves: list[Integers]) -> Self:
         """The tally with each value at the position that `moves` gives it, or dropped at -2."""
         if values == self.values:
             return self
-        target = _checked_grid(self.columns, values, self.tables, self.counts.shape[1])
+        target = _checked_grid(self.columns, values, self.crosstabs, self.counts.shape[1])
         level_moves = [np.append(0, move + 1) for move in moves]
         return replace(self, values=values, counts=self.grid.move(self.counts, level_moves, target))
 
@@ -141,9 +142,9 @@ def _sorted(values: list[Value]) -> tuple[Value, ...]:
     return ordered(values)
 
 
-def _checked_grid(columns: Names, values: Values, tables: Integers, n_classes: int) -> Grid:
+def _checked_grid(columns: Names, values: Values, crosstabs: Integers, n_classes: int) -> Grid:
     """The layout of a tally, unless it would be too large."""
-    grid = Grid.of(sizes_of(values), tables)
+    grid = Grid.of(sizes_of(values), crosstabs)
     if grid.sizes.max() > MAX_CATEGORIES + 1:
         widest = int(grid.sizes.argmax())
         raise TallybayesError(
@@ -154,7 +155,7 @@ def _checked_grid(columns: Names, values: Values, tables: Integers, n_classes: i
     return grid
 
 
-def check_tables(tables: Integers, n_axes: int) -> None:
-    require(tables.ndim == 2 and tables.shape[1] > 0, "the axes of a table")
-    require_array(tables, tables.shape, np.int64, signed=True)
-    require(((tables >= NO_AXIS) & (tables < n_axes)).all(), "the axes of a table")
+def check_crosstabs(crosstabs: Integers, n_axes: int) -> None:
+    require(crosstabs.ndim == 2 and crosstabs.shape[1] > 0, "the axes of a crosstab")
+    require_array(crosstabs, crosstabs.shape, np.int64, signed=True)
+    require(((crosstabs >= NO_AXIS) & (crosstabs < n_axes)).all(), "the axes of a crosstab")

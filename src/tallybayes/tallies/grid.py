@@ -1,4 +1,4 @@
-"""Many tables over any number of axes, whose cells lie end to end in one array."""
+"""Many crosstabs over any number of axes, whose cells lie end to end in one array."""
 
 from typing import NamedTuple, Self
 
@@ -15,30 +15,30 @@ from tallybayes.features import (
 from tallybayes.kernels.grid import count_cells, find_cells, move_counts
 
 NO_AXIS = -1
-_LEAST_WIDTH = 3  # so that the usual tables have one width, and compare equal
+_LEAST_WIDTH = 3  # so that the usual crosstabs have one width, and compare equal
 
 
-def as_tables(*axes: Array) -> Integers:
+def as_crosstabs(*axes: Array) -> Integers:
     """Stack each crosstab's first axis, its second, and so on, as [crosstabs, width]."""
-    return widened(np.stack(axes, axis=1), max(len(axes), _LEAST_WIDTH))
+    return widen(np.stack(axes, axis=1), max(len(axes), _LEAST_WIDTH))
 
 
-def widened(tables: Integers, width: int) -> Integers:
+def widen(crosstabs: Integers, width: int) -> Integers:
     """Pad each crosstab to this many axes."""
-    padded = np.full((len(tables), width), NO_AXIS, np.int64)
-    padded[:, : tables.shape[1]] = tables
+    padded = np.full((len(crosstabs), width), NO_AXIS, np.int64)
+    padded[:, : crosstabs.shape[1]] = crosstabs
     return padded
 
 
-def joined_tables(*parts: Integers) -> Integers:
-    """One list of tables, from lists of any widths."""
+def join_crosstabs(*parts: Integers) -> Integers:
+    """One list of crosstabs, from lists of any widths."""
     width = max(part.shape[1] for part in parts)
-    return np.concatenate([widened(part, width) for part in parts])
+    return np.concatenate([widen(part, width) for part in parts])
 
 
-def with_singles(n_axes: int, tables: Integers) -> Integers:
-    """A table of each axis alone, and then the given ones."""
-    return joined_tables(as_tables(np.arange(n_axes)), tables)
+def with_singles(n_axes: int, crosstabs: Integers) -> Integers:
+    """A crosstab of each axis alone, and then the given ones."""
+    return join_crosstabs(as_crosstabs(np.arange(n_axes)), crosstabs)
 
 
 def sizes_of(values: Values) -> Integers:
@@ -50,27 +50,27 @@ class Grid(NamedTuple):
     """The layout of crosstabs, each in C order. NO_AXIS pads their axes, and changes nothing."""
 
     sizes: Integers
-    tables: Integers  # [tables, width]
-    starts: Integers  # where each table begins, and then where the last one ends
+    crosstabs: Integers  # [crosstabs, width]
+    starts: Integers  # where each crosstab begins, and then where the last one ends
 
     @classmethod
-    def of(cls, sizes: Integers, tables: Integers) -> Self:
-        starts = np.zeros(len(tables) + 1, np.int64)
-        np.cumsum(sizes[tables].prod(axis=1), out=starts[1:])
-        return cls(sizes, np.ascontiguousarray(tables), starts)
+    def of(cls, sizes: Integers, crosstabs: Integers) -> Self:
+        starts = np.zeros(len(crosstabs) + 1, np.int64)
+        np.cumsum(sizes[crosstabs].prod(axis=1), out=starts[1:])
+        return cls(sizes, np.ascontiguousarray(crosstabs), starts)
 
     def part(self, chosen: slice | Array) -> Self:
-        """Some of the tables, where they lie."""
-        starts = self.starts[: len(self.tables)]
-        return type(self)(self.sizes, self.tables[chosen], starts[chosen])
+        """Some of the crosstabs, where they lie."""
+        starts = self.starts[: len(self.crosstabs)]
+        return type(self)(self.sizes, self.crosstabs[chosen], starts[chosen])
 
-    def span(self, table: int) -> slice:
-        return slice(self.starts[table], self.starts[table + 1])
+    def span(self, crosstab: int) -> slice:
+        return slice(self.starts[crosstab], self.starts[crosstab + 1])
 
     def check_size(self, n_classes: int, names: Names = ()) -> None:
         """Refuse counts that would pass the limit, before they are allocated."""
-        cells = self.sizes[self.tables].prod(axis=1, dtype=float).sum()
-        if (self.tables[:, 1:] != NO_AXIS).any():
+        cells = self.sizes[self.crosstabs].prod(axis=1, dtype=float).sum()
+        if (self.crosstabs[:, 1:] != NO_AXIS).any():
             check_pair_cells(n_classes * cells, self.sizes, names)
         check_tally_size(n_classes, int(cells), "categories")
 
@@ -82,8 +82,8 @@ class Grid(NamedTuple):
 
     def cells(self, levels: Levels) -> Integers:
         """Find each row's cell in each crosstab, as [rows, crosstabs]; -1 if a level is -1."""
-        cells = np.empty((levels.shape[1], len(self.tables)), np.int64)
-        find_cells(self.sizes, self.tables, np.ascontiguousarray(levels), cells)
+        cells = np.empty((levels.shape[1], len(self.crosstabs)), np.int64)
+        find_cells(self.sizes, self.crosstabs, np.ascontiguousarray(levels), cells)
         return cells
 
     def move(self, counts: Floats, moves: list[Integers], target: Self) -> Floats:
@@ -91,9 +91,17 @@ class Grid(NamedTuple):
         moved = np.zeros((target.starts[-1], counts.shape[1]))
         move_starts = np.cumsum(self.sizes) - self.sizes
         joined = np.concatenate(moves)
-        sizes, tables, starts = self
+        sizes, crosstabs, starts = self
         move_counts(
-            sizes, tables, starts, counts, joined, move_starts, target.sizes, target.starts, moved
+            sizes,
+            crosstabs,
+            starts,
+            counts,
+            joined,
+            move_starts,
+            target.sizes,
+            target.starts,
+            moved,
         )
         return moved
 

@@ -61,7 +61,7 @@ class Moments(Tally, tag="moments"):
         if precise is None:
             precise = features.n_rows * len(columns) <= TWOFOLD_CELLS
         if precise:
-            return cls._precisely(features, columns, labels)
+            return cls._of_few_rows(features, columns, labels)
 
         numbers = features.numbers(columns)
         sums = np.zeros((4, len(labels.classes), len(columns)))
@@ -69,7 +69,7 @@ class Moments(Tally, tag="moments"):
         if not isinstance(numbers, SparseRows):
             if sum_dense(numbers, labels.codes, labels.weights, sums):
                 features.check_numbers(columns, signed=True)
-            return cls._by_slabs(lambda at: cls._centred(sums[..., at], features.n_rows), [*sums])
+            return cls._by_slabs(lambda at: cls._centre(sums[..., at], features.n_rows), [*sums])
 
         cells = numbers.without_repeats()
         cells.check_indices()
@@ -82,7 +82,7 @@ class Moments(Tally, tag="moments"):
             everywhere = np.broadcast_to(class_weight, stored[:, at].shape)
             nothing = np.zeros(everywhere.shape)
             zeros = cls(difference(everywhere, stored[:, at]), nothing, nothing, nothing)
-            return cls._centred(sums[..., at], features.n_rows) + zeros
+            return cls._centre(sums[..., at], features.n_rows) + zeros
 
         return cls._by_slabs(with_zeros, [*sums, stored])
 
@@ -100,7 +100,7 @@ class Moments(Tally, tag="moments"):
         return cls(weight, mean, squares, noise, tuple(low))
 
     @classmethod
-    def _precisely(cls, features: Features, columns: Names, labels: Labels) -> Self:
+    def _of_few_rows(cls, features: Features, columns: Names, labels: Labels) -> Self:
         numbers = features.floats(columns)
         tally = twofold.tally_columns(numbers, labels.codes, labels.weights, len(labels.classes))
         (weight, mean, squares), low = tally
@@ -108,7 +108,7 @@ class Moments(Tally, tag="moments"):
         return cls(weight, mean, squares, _TWOFOLD_EPSILON * features.n_rows * squares, low)
 
     @classmethod
-    def _centred(cls, sums: Floats, n_rows: int) -> Self:
+    def _centre(cls, sums: Floats, n_rows: int) -> Self:
         """Centre sums of deviations from each class's first value, where a large mean is safe."""
         shift, weight, total, squares = sums
         shift[weight == 0] = 0
@@ -128,7 +128,7 @@ class Moments(Tally, tag="moments"):
     def __sub__(self, other: Self) -> Self:
         def of_columns(at: slice) -> "Moments":
             try:
-                return self._slab(at)._less(other._slab(at))
+                return self._slab(at)._subtract(other._slab(at))
             except PrecisionLost as error:
                 if error.position is not None:
                     error.position += at.start
@@ -137,9 +137,9 @@ class Moments(Tally, tag="moments"):
         return self._by_slabs(of_columns, [np.empty(self.weight.shape)])
 
     def _slab(self, at: slice) -> Self:
-        return self._mapped(lambda array: np.ascontiguousarray(array[:, at]))
+        return self._map_arrays(lambda array: np.ascontiguousarray(array[:, at]))
 
-    def _less(self, other: Self) -> Self:
+    def _subtract(self, other: Self) -> Self:
         remains = subtract_counts(self.weight, other.weight) > 0
         highs, lows = twofold.combined(self._twofold, other._twofold, -1, width=1)
         weight, mean, squares, *low = (np.where(remains, each, 0) for each in (*highs, *lows))
@@ -171,10 +171,10 @@ class Moments(Tally, tag="moments"):
         return self.squares / np.where(self.weight > ddof, self.weight - ddof, np.inf)
 
     def select_classes(self, chosen: Integers) -> Self:
-        return self._mapped(partial(select, chosen=chosen))
+        return self._map_arrays(partial(select, chosen=chosen))
 
     def select_columns(self, chosen: Integers) -> Self:
-        return self._mapped(partial(select, chosen=chosen, axis=1))
+        return self._map_arrays(partial(select, chosen=chosen, axis=1))
 
     def check(self, n_classes: int, n_columns: int) -> None:
         require(len(self.low) in (0, 3), "a tally of numbers")
@@ -187,7 +187,7 @@ class Moments(Tally, tag="moments"):
     def _twofold(self) -> tuple[tuple[Floats, ...], tuple[Floats, ...]]:
         return (self.weight, self.mean, self.squares), self.low
 
-    def _mapped(self, change: Callable[[Array], Array]) -> Self:
+    def _map_arrays(self, change: Callable[[Array], Array]) -> Self:
         arrays = self.weight, self.mean, self.squares, self.noise
         weight, mean, squares, noise = map(change, arrays)
         return type(self)(weight, mean, squares, noise, tuple(map(change, self.low)))

@@ -34,16 +34,16 @@ class WordCounts(Tally, tag="word_counts"):
         return cls(tokenizer, once, reading.vocabulary, counts, documents)
 
     def __add__(self, other: Self) -> Self:
-        vocabulary, both = self._beside(other)
+        vocabulary, both = self._join_vocabularies(other)
         counts = self._combined(both, len(vocabulary), 1, 1)
         documents = self.documents + other.documents
         return replace(self, vocabulary=vocabulary, counts=counts, documents=documents)
 
     def __sub__(self, other: Self) -> Self:
-        vocabulary, both = self._beside(other)
+        vocabulary, both = self._join_vocabularies(other)
         mine, theirs = (self._combined(both, len(vocabulary), *side) for side in ((1, 0), (0, 1)))
         left = subtract_counts(mine.amounts, theirs.amounts)
-        counts = mine.holding(left).keep(left > 0)
+        counts = mine.with_amounts(left).keep(left > 0)
         documents = subtract_counts(self.documents, other.documents)
         most = documents if self.once else np.where(documents > 0, np.inf, 0)
         if (counts.amounts > counts.spread(most + 1e-9 * self.documents)).any():
@@ -65,8 +65,8 @@ class WordCounts(Tally, tag="word_counts"):
     def as_tree(self) -> Tree:
         """Save the words reordered: in the order of training, they would spell out documents."""
         order = self.vocabulary.neutral_order(self.totals())
-        by_word = self.counts.transposed(len(order)).take(order)
-        counts = by_word.transposed(len(self.counts))
+        by_word = self.counts.transpose(len(order)).take(order)
+        counts = by_word.transpose(len(self.counts))
         return Tally.as_tree(replace(self, vocabulary=self.vocabulary.take(order), counts=counts))
 
     def totals(self) -> Floats:
@@ -82,16 +82,16 @@ class WordCounts(Tally, tag="word_counts"):
         ranks |= hashes_of(self.vocabulary.spans, seed=0)
         kept = np.zeros(len(ranks), np.bool_)
         kept[np.argpartition(ranks, -size)[-size:]] = True
-        return self._keeping(kept)
+        return self._keep_words(kept)
 
     def _in_use(self) -> Self:
-        return self._keeping(self.totals() > 0)
+        return self._keep_words(self.totals() > 0)
 
-    def _keeping(self, words: Array) -> Self:
-        counts = self.counts.keep(words[self.counts.numbers]).renumbered(np.cumsum(words) - 1)
+    def _keep_words(self, words: Array) -> Self:
+        counts = self.counts.keep(words[self.counts.numbers]).renumber(np.cumsum(words) - 1)
         return replace(self, vocabulary=self.vocabulary.take(words), counts=counts)
 
-    def _beside(self, other: Self) -> tuple[Vocabulary, Bags]:
+    def _join_vocabularies(self, other: Self) -> tuple[Vocabulary, Bags]:
         """The words of both, and by their numbers this tally's bags and then the other's."""
         if self.tokenizer != other.tokenizer:
             raise TallybayesError(
@@ -99,7 +99,7 @@ class WordCounts(Tally, tag="word_counts"):
                 f"{other.tokenizer}. Train both with the same one."
             )
         vocabulary, numbers = self.vocabulary.union(other.vocabulary)
-        return vocabulary, Bags.joined([self.counts, other.counts.renumbered(numbers)])
+        return vocabulary, Bags.joined([self.counts, other.counts.renumber(numbers)])
 
     def _combined(self, both: Bags, width: int, mine: float, theirs: float) -> Bags:
         """Sum the two tallies' bags with these factors, in an order that they do not affect."""

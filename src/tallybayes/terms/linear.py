@@ -14,7 +14,7 @@ from tallybayes.features import (
     Bins,
     Features,
 )
-from tallybayes.kernels.lanes import ClassTable
+from tallybayes.kernels.lanes import ClassArray
 from tallybayes.kernels.linear import add_product, take_back_missing
 from tallybayes.tallies.sums import check_cells, readable
 from tallybayes.terms.distributions import CategoryShares, Density, Distribution
@@ -33,23 +33,23 @@ class Line:
     Both are [columns, classes].
     """
 
-    slope: ClassTable
-    intercept: ClassTable | None = None
+    slope: ClassArray
+    intercept: ClassArray | None = None
 
     @classmethod
     def of(cls, slope: Array, intercept: Array | None = None) -> "Line":
         """Make a line from arrays of [classes, columns]."""
-        return cls(ClassTable(slope.T), None if intercept is None else ClassTable(intercept.T))
+        return cls(ClassArray(slope.T), None if intercept is None else ClassArray(intercept.T))
 
     @classmethod
     def by_slabs(
         cls, shape: tuple[int, ...], of_columns: Callable[[slice], Sequence[Array]]
     ) -> "Line":
         """Make a line from a function that gives the slope and any intercept of some columns."""
-        tables: list[ClassTable] = []
+        tables: list[ClassArray] = []
         for at in slabs(*shape):
             parts = of_columns(at)
-            tables = tables or [ClassTable.empty(shape[::-1]) for _ in parts]
+            tables = tables or [ClassArray.empty(shape[::-1]) for _ in parts]
             for table, part in zip(tables, parts, strict=True):
                 table.rows[at] = part.T
         return cls(*tables)

@@ -9,7 +9,7 @@ import numpy as np
 from tallybayes._errors import TallybayesError
 from tallybayes._record import Record
 from tallybayes._types import Floats, Integers
-from tallybayes.kernels.lanes import ClassTable
+from tallybayes.kernels.lanes import ClassArray
 from tallybayes.terms.lookup import Lookup
 
 _LARGEST = 10**6  # Totals then fit a database's integer.
@@ -56,5 +56,5 @@ class Points(Lookup):
     """
 
     def importances(self, class_weight: Floats) -> Floats:
-        log_odds = ClassTable(self.evidence.rows * (self.weight or 1))
+        log_odds = ClassArray(self.evidence.rows * (self.weight or 1))
         return replace(self, evidence=log_odds)._importances(class_weight)

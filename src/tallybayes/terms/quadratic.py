@@ -14,7 +14,7 @@ from tallybayes.columns import SparseRows
 from tallybayes.features import (
     Features,
 )
-from tallybayes.kernels.lanes import ClassTable
+from tallybayes.kernels.lanes import ClassArray
 from tallybayes.kernels.linear import take_back_missing
 from tallybayes.kernels.quadratic import add_quadratic, correct_stored
 from tallybayes.terms.distributions import Density
@@ -27,10 +27,10 @@ _TYPICAL_ROWS = 512
 class Parabolas(NamedTuple):
     """A number x adds `peak + curvature * (x - mean)²`. Each is [columns, classes]."""
 
-    mean: ClassTable
-    curvature: ClassTable
-    peak: ClassTable
-    all_peaks: ClassTable  # summed over the columns
+    mean: ClassArray
+    curvature: ClassArray
+    peak: ClassArray
+    all_peaks: ClassArray  # summed over the columns
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -50,7 +50,7 @@ class Quadratic(Term):
         usable = np.where(speaks, self.variance.T, 1)
         peak = speaks * -0.5 * np.log(2 * np.pi * usable)
         tables = self.mean.T, speaks * -0.5 / usable, peak, peak.sum(axis=0)
-        return Parabolas(*map(ClassTable, tables))
+        return Parabolas(*map(ClassArray, tables))
 
     def add_numbers(self, numbers: Array, scores: Floats) -> bool:
         """Add the evidence to `scores`, and say whether any cell was missing, infinite or huge."""

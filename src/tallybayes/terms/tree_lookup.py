@@ -10,7 +10,7 @@ import numpy as np
 
 from tallybayes._types import Floats, Integers, Name, Value
 from tallybayes.features import Axes, Features, Leaf
-from tallybayes.kernels.lanes import ClassTable
+from tallybayes.kernels.lanes import ClassArray
 from tallybayes.kernels.leaves import share_evidence
 from tallybayes.terms.lookup import Lookup
 from tallybayes.terms.term import Contributions, Description
@@ -23,7 +23,7 @@ def name_in_trees(column: Name) -> str:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TreeLookup(Lookup):
-    """A table for each tree, over its `Leaf`.
+    """A crosstab for each tree, over its `Leaf`.
 
     Each split on a row's path changes the evidence from that of a node to that of its child. The
     change is the share of the split's column, so the shares add up to the leaf's evidence.
@@ -46,7 +46,7 @@ class TreeLookup(Lookup):
             own = np.zeros_like(shares[:, root:stop])
             share_evidence(self._nodes, tree, owners, self.evidence.rows, ends, own)
             shares[:, root:stop] = own
-        return [replace(self, evidence=ClassTable(share)) for share in shares]
+        return [replace(self, evidence=ClassArray(share)) for share in shares]
 
     def _contributions(self, features: Features, by_column: bool) -> Iterator[Contributions]:
         ends = features.levels(self.axes)[:-1]

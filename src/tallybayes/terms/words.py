@@ -38,7 +38,7 @@ class Words(Term):
     vocabulary: Vocabulary
     once: bool  # A word counts once, however often a document has it.
     idf: Floats | None = None  # With it, a document holds these amounts, scaled to unit length.
-    table: WordScorer
+    scorer: WordScorer
     zeros: WordScorer | None = None  # At alpha 0, how many factors of zero a score has.
     is_relative: bool = False
     counts: Bags  # what each class has learnt; scoring does not need it
@@ -59,7 +59,7 @@ class Words(Term):
             words = self.tokenizer.features(texts[rows])
             bags = self._bags(words.offsets, self.vocabulary.find(words.spans))
             present = present_of(texts[rows])
-            scores[rows] += self.table.scores(bags, present)
+            scores[rows] += self.scorer.scores(bags, present)
             if self.zeros:
                 zeros = self.zeros.scores(bags, present)
                 scores[rows][ruled_out(zeros, self.is_relative)] = -np.inf
@@ -79,8 +79,8 @@ class Words(Term):
     def of_mean_documents(self, class_weight: Floats) -> Floats:
         """The evidence of each class's mean document, as [documents, classes]."""
         rows = self.counts.spread(np.where(class_weight > 0, class_weight, 1))
-        documents = self.counts.holding(self.counts.amounts / rows)
-        return self.table.scores(documents, np.ones(len(documents), np.bool_))
+        documents = self.counts.with_amounts(self.counts.amounts / rows)
+        return self.scorer.scores(documents, np.ones(len(documents), np.bool_))
 
     def _importances(self, class_weight: Floats) -> Floats:
         evidence = self.of_mean_documents(class_weight)
@@ -119,8 +119,8 @@ class Words(Term):
         """The evidence of each entry, and of each document apart from its entries."""
         apart = Bags(np.arange(len(bags.numbers) + 1), bags.numbers, bags.amounts)
         none_whole = np.zeros(len(apart), np.bool_)
-        evidence = self.table.scores(apart, none_whole)
-        of_rest = np.outer(present, self.table.per_document)
+        evidence = self.scorer.scores(apart, none_whole)
+        of_rest = np.outer(present, self.scorer.per_document)
         if self.zeros:
             by_document = ruled_out(self.zeros.scores(bags, present), self.is_relative)
             by_entry = ruled_out(self.zeros.scores(apart, none_whole), self.is_relative)
@@ -137,7 +137,7 @@ class Words(Term):
         """
         counts, width = self.counts, len(self.vocabulary)
         if width:  # Weighted words come in amounts below 1, which smoothing by 1 would drown.
-            counts = counts.holding(counts.amounts / min(1, np.median(counts.amounts)))
+            counts = counts.with_amounts(counts.amounts / min(1, np.median(counts.amounts)))
         in_all, in_class = counts.feature_totals(width), counts.totals()
         telling = []
         for label in range(len(counts)):

@@ -69,19 +69,19 @@ class Bags(Record, tag="bags"):
     def feature_totals(self, width: int) -> Floats:
         return np.bincount(self.numbers, self.amounts, width).astype(np.float64, copy=False)
 
-    def holding(self, amounts: Floats) -> "Bags":
+    def with_amounts(self, amounts: Floats) -> "Bags":
         return Bags(self.offsets, self.numbers, amounts)
 
     def times(self, per_feature: Floats) -> "Bags":
-        return self.holding(self.amounts * per_feature.take(self.numbers))
+        return self.with_amounts(self.amounts * per_feature.take(self.numbers))
 
     def at_unit_length(self, per_feature: Floats) -> "Bags":
         """Return bags with amounts in these proportions, whose squares sum to 1 or are all 0."""
         amounts = np.empty(len(self.numbers))
         scale_to_unit_length(self.offsets, self.numbers, per_feature, amounts)
-        return self.holding(amounts)
+        return self.with_amounts(amounts)
 
-    def renumbered(self, new_numbers: NDArray[Any]) -> "Bags":
+    def renumber(self, new_numbers: NDArray[Any]) -> "Bags":
         return Bags(self.offsets, np.asarray(new_numbers, np.uint32)[self.numbers], self.amounts)
 
     def keep(self, kept: NDArray[np.bool_]) -> "Bags":
@@ -105,10 +105,10 @@ class Bags(Record, tag="bags"):
         """Keep the chosen of `width` features, numbered by their places among those."""
         new_numbers = np.full(width, len(chosen), np.uint32)
         new_numbers[chosen] = np.arange(len(chosen))
-        renumbered = self.renumbered(new_numbers)
+        renumbered = self.renumber(new_numbers)
         return renumbered.keep(renumbered.numbers < len(chosen))
 
-    def transposed(self, width: int) -> "Bags":
+    def transpose(self, width: int) -> "Bags":
         """A bag for each feature, of the bags that hold it, in their order."""
         offsets = offsets_of(np.bincount(self.numbers, minlength=width))
         order = rows_by_group(self.numbers.astype(np.int64), width)

@@ -36,7 +36,7 @@ class Reading:
     def __add__(self, other: "Reading") -> "Reading":
         """Return these documents followed by the other's."""
         vocabulary, numbers = self.vocabulary.union(other.vocabulary)
-        bags = Bags.joined([self.bags, other.bags.renumbered(numbers)])
+        bags = Bags.joined([self.bags, other.bags.renumber(numbers)])
         return Reading(vocabulary, bags, np.concatenate([self.present, other.present]))
 
 

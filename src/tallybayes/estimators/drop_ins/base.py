@@ -216,7 +216,7 @@ class DropIn(PickledByPublicName, ClassifierMixin, BaseEstimator, ABC):
                 f"The target label(s) {np.array(strangers)} in y do not exist in the initial "
                 f"classes {self.classes_}"
             )
-        return learnt.including(known)
+        return learnt.add_classes(known)
 
     def _apply_scorer(self, method: Callable[[Scorer, Table], Array], X: Any) -> Array:
         scorer = self._scorer

@@ -7,7 +7,7 @@ import numpy as np
 
 from tallybayes.export.onnx.features import Features
 from tallybayes.export.onnx.graph import Tensor
-from tallybayes.export.portable import IMPOSSIBLE, bumps_of, finite, speaking_tables
+from tallybayes.export.portable import IMPOSSIBLE, bumps_of, finite, speaking_crosstabs
 from tallybayes.kernels.curve import Bumps, Knots
 from tallybayes.terms.curve import Curve
 from tallybayes.terms.linear import Line, Linear
@@ -26,16 +26,16 @@ def evidence(term: Term, features: Features) -> Tensor | None:
 
 @evidence.register
 def _lookup(term: Lookup, features: Features) -> Tensor | None:
-    tables = []
-    for table in speaking_tables(term):
-        axes, by_level = term.axes_of(table), finite(term.evidence_of(table))
+    crosstabs = []
+    for crosstab in speaking_crosstabs(term):
+        axes, by_level = term.axes_of(crosstab), finite(term.evidence_of(crosstab))
         cell, *others = (features.level(term.axes.specs[at], term.is_conditional) for at in axes)
         for level, size in zip(others, by_level.shape[1:], strict=False):
             cell = cell * size + level
         # A cell below 0 reads the last row, which is silent.
         by_cell = np.pad(by_level.reshape(-1, features.n_classes), ((0, 1), (0, 0)))
-        tables.append((cell < 0).choose(-1, cell).reshaped(-1).pick_from(by_cell))
-    return reduce(add, tables) if tables else None
+        crosstabs.append((cell < 0).choose(-1, cell).reshaped(-1).pick_from(by_cell))
+    return reduce(add, crosstabs) if crosstabs else None
 
 
 @evidence.register
@@ -76,7 +76,7 @@ def _quadratic(term: Quadratic, features: Features) -> Tensor:
 
 def _parabolas(term: Quadratic, numbers: Tensor) -> Tensor:
     """Sum the parabolas class by class, which needs no tensor of classes by columns."""
-    mean, curvature, peak, _ = (table.rows for table in term.parabolas)
+    mean, curvature, peak, _ = (crosstab.rows for crosstab in term.parabolas)
     is_present, by_class = numbers.is_present(), []
     for label in range(len(term.mean)):
         gaps = is_present.choose(numbers - mean[:, label], 0.0)

@@ -1,4 +1,4 @@
-"""Each kind of term as a function of the scorer, with the tables that it takes."""
+"""Each kind of term as a function of the scorer, with the arguments that it takes."""
 
 from collections.abc import Callable
 from functools import singledispatch
@@ -8,7 +8,7 @@ from zlib import crc32
 import numpy as np
 
 from tallybayes._errors import TallybayesError
-from tallybayes.export.portable import Portable, bumps_of, finite, speaking_tables
+from tallybayes.export.portable import Portable, bumps_of, finite, speaking_crosstabs
 from tallybayes.export.python.features import level_of
 from tallybayes.export.python.scorer import levels, numbers, words
 from tallybayes.terms.curve import Curve
@@ -34,35 +34,40 @@ def call_for(term: Term, model: Portable) -> Call:
 
 @call_for.register
 def _lookup(term: Lookup, model: Portable) -> Call:
-    return levels.lookup, {**_levels([term], model), "tables": _tables(term)}
+    return levels.lookup, {**_levels([term], model), "crosstabs": _crosstabs(term)}
 
 
 @call_for.register
 def _trees(term: TreeLookup, model: Portable) -> Call:
     inputs = {at: level_of(axis, model) for at, axis in enumerate(term.inputs.specs)}
     leaves = _levels([term], model)["axes"]
-    tables = [("tree", *table) for _, *table in _tables(term)]
-    return levels.trees, {"inputs": inputs, "leaves": leaves, "tables": tables}
+    crosstabs = [("tree", *crosstab) for _, *crosstab in _crosstabs(term)]
+    return levels.trees, {"inputs": inputs, "leaves": leaves, "crosstabs": crosstabs}
 
 
 @call_for.register
 def _mixture(term: Mixture, model: Portable) -> Call:
-    members = list(map(_tables, term.members))
+    members = list(map(_crosstabs, term.members))
     return levels.mixture, {**_levels(list(term.members), model), "members": members}
 
 
-def _tables(term: Lookup) -> list[tuple[Any, ...]]:
-    tables = []
-    for table in speaking_tables(term):
-        evidence = finite(term.evidence_of(table))
-        sizes = dict(zip(term.axes_of(table), evidence.shape, strict=False))
-        tables.append((str(term.name_of(table)), sizes, evidence))
-    return tables
+def _crosstabs(term: Lookup) -> list[tuple[Any, ...]]:
+    crosstabs = []
+    for crosstab in speaking_crosstabs(term):
+        evidence = finite(term.evidence_of(crosstab))
+        sizes = dict(zip(term.axes_of(crosstab), evidence.shape, strict=False))
+        crosstabs.append((str(term.name_of(crosstab)), sizes, evidence))
+    return crosstabs
 
 
 def _levels(terms: list[Lookup], model: Portable) -> dict[str, Any]:
     """How to read the axes that are in use. The terms all have the same ones."""
-    used = {axis for own in terms for table in speaking_tables(own) for axis in own.axes_of(table)}
+    used = {
+        axis
+        for own in terms
+        for crosstab in speaking_crosstabs(own)
+        for axis in own.axes_of(crosstab)
+    }
     axes = {axis: level_of(terms[0].axes.specs[axis], model) for axis in sorted(used)}
     return {"axes": axes, "never_seen": 0 if terms[0].is_conditional else None}
 
@@ -143,22 +148,22 @@ def _words(term: Words, model: Portable) -> Call:
         "vocabulary": (hashes[order], bounds, spellings),
         "once": term.once,
         "idf": None if term.idf is None else term.idf[order],
-        "table": _word_weights(term.table, order),
+        "table": _word_weights(term.scorer, order),
         "zeros": term.zeros and _word_weights(term.zeros, order),
         "is_relative": term.is_relative,
     }
 
 
-def _word_weights(table: WordScorer, order: Any) -> dict[str, Any]:
+def _word_weights(scorer: WordScorer, order: Any) -> dict[str, Any]:
     """List the weights that are not 0, with the words in the given order."""
-    by_word = Bags(table.rows.astype(np.int64), table.classes, table.weights).take(order)
+    by_word = Bags(scorer.rows.astype(np.int64), scorer.classes, scorer.weights).take(order)
     kept = by_word.keep(by_word.amounts != 0)
     return {
         "starts": kept.offsets,
         "labels": kept.numbers,
         "weights": kept.amounts,
-        "word_weights": None if table.word_weights is None else table.word_weights[order],
-        "sets": None if table.sets is None else table.sets[order],
-        "per_token": list(table.per_token),
-        "constant": table.per_document,
+        "word_weights": None if scorer.word_weights is None else scorer.word_weights[order],
+        "sets": None if scorer.sets is None else scorer.sets[order],
+        "per_token": list(scorer.per_token),
+        "constant": scorer.per_document,
     }

@@ -8,7 +8,7 @@ import numpy as np
 from sqlglot import exp
 
 from tallybayes._types import Floats, Name
-from tallybayes.export.portable import IMPOSSIBLE, bumps_of, finite, speaking_tables
+from tallybayes.export.portable import IMPOSSIBLE, bumps_of, finite, speaking_crosstabs
 from tallybayes.export.sql import expressions as sql
 from tallybayes.export.sql.expressions import Sql, literal
 from tallybayes.export.sql.features import Features
@@ -42,8 +42,8 @@ def lookup_summands(
     term: Lookup, features: Features, against_first: bool = True
 ) -> Iterator[Summand]:
     """Taking the evidence against that of the first class spares a number in each cell."""
-    for table in speaking_tables(term):
-        axes, evidence = term.axes_of(table), term.evidence_of(table)
+    for crosstab in speaking_crosstabs(term):
+        axes, evidence = term.axes_of(crosstab), term.evidence_of(crosstab)
         levels = [features.level(term.axes.specs[axis]) for axis in axes]
         if term.is_conditional:
             levels = [sql.coalesce(level, literal(MISSING)) for level in levels]

@@ -79,7 +79,7 @@ def _columns_of(array: Floats, at: slice) -> Floats:
     return array if array.shape[-1] == 1 else array[..., at]
 
 
-def word_table(model: EventModel, tally: WordCounts, log: Log) -> WordScorer:
+def word_scorer(model: EventModel, tally: WordCounts, log: Log) -> WordScorer:
     bags, width = tally.counts, len(tally.vocabulary)
     met = Counts(bags.amounts, tally.totals()[bags.numbers], bags.spread(tally.documents))
     slopes, per_token = word_slopes(model, met, bags.totals(), width, log, tally.documents)
@@ -88,7 +88,7 @@ def word_table(model: EventModel, tally: WordCounts, log: Log) -> WordScorer:
         changes = model.intercept(met, log) - model.intercept(met._replace(own=0.0), log)
         unused = Counts(0.0, 0.0, tally.documents)
         per_document = bags.totals(changes) + width * model.intercept(unused, log)
-    return WordScorer.of(bags.holding(slopes), width, per_token[None], per_document)
+    return WordScorer.of(bags.with_amounts(slopes), width, per_token[None], per_document)
 
 
 def word_slopes(

@@ -8,8 +8,8 @@ from tallybayes._types import Floats, Names
 from tallybayes.features import (
     Axes,
 )
-from tallybayes.kernels.lanes import ClassTable
-from tallybayes.tallies.grid import Grid, as_tables, sizes_of
+from tallybayes.kernels.lanes import ClassArray
+from tallybayes.tallies.grid import Grid, as_crosstabs, sizes_of
 from tallybayes.terms.lookup import Lookup
 
 
@@ -17,8 +17,8 @@ def naive_lookup(
     columns: Names, axes: Axes, counts: Sequence[Floats], alpha: float | Floats
 ) -> Lookup:
     """The term for each axis's counts, as [classes, values]. A missing cell gives no evidence."""
-    grid = Grid.of(sizes_of(axes.values), as_tables(np.arange(len(axes))))
-    evidence = ClassTable(np.broadcast_to(0.0, (grid.starts[-1], len(counts[0]))))
+    grid = Grid.of(sizes_of(axes.values), as_crosstabs(np.arange(len(axes))))
+    evidence = ClassArray(np.broadcast_to(0.0, (grid.starts[-1], len(counts[0]))))
     frequency = np.zeros(grid.starts[-1])
     for axis, own in enumerate(counts):
         evidence.rows[grid.span(axis)][1:] = log_shares(own, alpha).T

@@ -1,11 +1,11 @@
-"""The evidence in a table of counts, smoothed along its axes and shrunk toward a simpler estimate.
+"""The evidence in a crosstab, smoothed along its axes and shrunk toward a simpler estimate.
 
-With M a table's smoothed counts and q the simpler estimate,
+With M a crosstab's smoothed counts and q the simpler estimate,
 
     p(c | cell) = (M(cell, c) + m q(c)) / (M(cell) + m),    evidence = log(p / q).
 
-For one column, q is the class shares. For several, it is what naive Bayes makes of them. So a table
-says only what the simpler estimate does not, and an empty one says nothing.
+For one column, q is the class shares. For several, it is what naive Bayes makes of them. So a
+crosstab says only what the simpler estimate does not, and an empty one says nothing.
 
 That ratio is (M(cell, c) + m q) / (M(cell) q + m q): the rows met over those expected. A rare class
 is absent from most small cells by chance, so where it falls short, m q is at least one row.

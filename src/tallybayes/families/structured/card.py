@@ -10,10 +10,10 @@ from tallybayes._record import require, require_array
 from tallybayes._types import Floats, Integers, Name, Names, Value
 from tallybayes.columns import ordered
 from tallybayes.families.structured.crossed import Crossed
-from tallybayes.kernels.lanes import ClassTable
+from tallybayes.kernels.lanes import ClassArray
 from tallybayes.schema.index import Index
 from tallybayes.tallies.cross_counts import CrossCounts
-from tallybayes.tallies.grid import as_tables
+from tallybayes.tallies.grid import as_crosstabs
 from tallybayes.terms.points import Points, Scale
 from tallybayes.terms.term import Term
 
@@ -59,7 +59,7 @@ class Card(Crossed, tag="card"):
     passed_over: Names  # the columns that could have been on the card
 
     def crossings(self) -> Integers:
-        return as_tables(np.zeros(0, np.int64))
+        return as_crosstabs(np.zeros(0, np.int64))
 
     def characteristics(self, tally: CrossCounts, event: int) -> list[Characteristic]:
         """Estimate the card's columns. `event` is that class's position in the tally."""
@@ -75,9 +75,9 @@ class Card(Crossed, tag="card"):
         term = Points(
             columns=columns,
             weight=self.scale.step,
-            axes=self.axes.knowing(tally.values),
+            axes=self.axes.with_values(tally.values),
             grid=tally.grid,
-            evidence=ClassTable(np.outer(np.concatenate(points), np.eye(2)[1 - event])),
+            evidence=ClassArray(np.outer(np.concatenate(points), np.eye(2)[1 - event])),
             frequency=tally.counts.sum(axis=1),
             marginals=[each / np.where(each.any(axis=0), each.sum(axis=0), 1) for each in present],
         )

@@ -18,7 +18,7 @@ from tallybayes.features import (
     Spec,
 )
 from tallybayes.tallies.cross_counts import CrossCounts
-from tallybayes.tallies.grid import Grid, with_singles
+from tallybayes.tallies.grid import Grid, sizes_of, with_singles
 
 _USUAL_SIZE = 16  # of an axis whose categories are not known yet
 
@@ -32,17 +32,17 @@ class Crossed(Family[CrossCounts]):
 
     @abstractmethod
     def crossings(self) -> Integers:
-        """The tables over several axes."""
+        """The crosstabs over several axes."""
 
     @cached_property
-    def tables(self) -> Integers:
+    def crosstabs(self) -> Integers:
         return with_singles(len(self.axes), self.crossings())
 
     def spec(self, columns: Names) -> Spec:
         return self.axes
 
     def tally(self, features: Features, columns: Names, labels: Labels) -> CrossCounts:
-        return CrossCounts.of(features, self.axes, self.tables, labels)
+        return CrossCounts.of(features, self.axes, self.crosstabs, labels)
 
     def name_of(self, term: Name) -> str:
         return self._names.get(term, "interaction")
@@ -56,8 +56,8 @@ class Crossed(Family[CrossCounts]):
         return tally  # The axes name their columns, in an order of their own.
 
     def block_bytes(self, n_classes: int, n_columns: int) -> float:
-        sizes = np.append(np.where(self.axes.n_cuts < 0, _USUAL_SIZE, self.axes.n_cuts + 2), 1)
-        return max(BLOCK_BYTES, 8 * n_classes * int(Grid.of(sizes, self.tables).starts[-1]))
+        sizes = sizes_of(tuple(values or range(_USUAL_SIZE - 1) for values in self.axes.values))
+        return max(BLOCK_BYTES, 8 * n_classes * int(Grid.of(sizes, self.crosstabs).starts[-1]))
 
     def inputs(self, tally: CrossCounts, columns: Names) -> dict[Name, Any]:
         pairs = zip(self.axes.specs, tally.values, strict=True)
@@ -72,7 +72,7 @@ class Crossed(Family[CrossCounts]):
             require(type(values) is tuple if is_learnt else values == axis.values, "an axis")
         require(all(type(each) is Binned for _, each in self.given), "the choice of bins")
         self.check_structure()
-        require(np.array_equal(self.tables, tally.tables), "the list of tables")
+        require(np.array_equal(self.crosstabs, tally.crosstabs), "the list of crosstabs")
 
     def check_structure(self) -> None:
         """Reject, with `require`, fields that do not fit the axes."""

@@ -18,9 +18,9 @@ from tallybayes.features import (
     Axes,
 )
 from tallybayes.kernels.conditionals import fill_conditionals
-from tallybayes.kernels.lanes import ClassTable
+from tallybayes.kernels.lanes import ClassArray
 from tallybayes.tallies.cross_counts import CrossCounts
-from tallybayes.tallies.grid import NO_AXIS, Grid, as_tables, check_pair_cells
+from tallybayes.tallies.grid import NO_AXIS, Grid, as_crosstabs, check_pair_cells
 from tallybayes.terms.lookup import Lookup
 from tallybayes.terms.mixture import Mixture
 from tallybayes.terms.term import Term
@@ -36,7 +36,7 @@ class OneParent(Crossed, tag="one_parent"):
 
     def crossings(self) -> Integers:
         children = np.flatnonzero(self.parents != NO_AXIS)
-        return as_tables(self.parents[children], children)
+        return as_crosstabs(self.parents[children], children)
 
     def estimate(self, tally: CrossCounts, columns: Names, alpha: float) -> list[Term]:
         has_parent = self.parents != NO_AXIS
@@ -56,12 +56,12 @@ class EveryParent(Crossed, tag="every_parent"):
     name = "every parent"
 
     def crossings(self) -> Integers:
-        return as_tables(*np.triu_indices(len(self.axes), 1))
+        return as_crosstabs(*np.triu_indices(len(self.axes), 1))
 
     def estimate(self, tally: CrossCounts, columns: Names, alpha: float) -> list[Term]:
         width = len(self.axes)
         sources = np.zeros((width, width), np.int64)
-        sources[np.triu_indices(width, 1)] = np.arange(width, len(self.tables))
+        sources[np.triu_indices(width, 1)] = np.arange(width, len(self.crosstabs))
         parents = np.repeat(np.arange(width), width).reshape(width, width)
         np.fill_diagonal(parents, NO_AXIS)
         members = _conditionals(
@@ -80,22 +80,22 @@ def _conditionals(
     tally: CrossCounts,
     alpha: float,
     parents: Integers,  # [members, axes]
-    sources: Integers,  # [members, axes]: the tally's table of each column with its parent
+    sources: Integers,  # [members, axes]: the tally's crosstab of each column with its parent
 ) -> list[Lookup]:
     """Estimate log p(value | class, parent's value) for each member. They share one array."""
     require({*columns} == {*axes.columns}, "the columns of the axes")
     width = len(axes)
     naive = [_naive_shares(tally.single(axis), alpha) for axis in range(width)]
     children = np.tile(np.arange(width), len(parents))
-    grid = Grid.of(tally.grid.sizes, as_tables(parents.ravel(), children))
-    evidence = ClassTable(np.broadcast_to(0.0, (grid.starts[-1], tally.counts.shape[1])))
+    grid = Grid.of(tally.grid.sizes, as_crosstabs(parents.ravel(), children))
+    evidence = ClassArray(np.broadcast_to(0.0, (grid.starts[-1], tally.counts.shape[1])))
     shares, sources = evidence.rows, sources.ravel()
     fill_conditionals(tally.grid, tally.counts, np.concatenate(naive), alpha, grid, sources, shares)
     with np.errstate(divide="ignore"):
         np.log(shares, out=shares)
     whole = Lookup(
         columns=columns,
-        axes=axes.knowing(tally.values),
+        axes=axes.with_values(tally.values),
         grid=grid,
         evidence=evidence,
         frequency=tally.counts[: tally.grid.starts[width]].sum(axis=1),

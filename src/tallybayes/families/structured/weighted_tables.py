@@ -9,11 +9,8 @@ from tallybayes._record import require, require_array
 from tallybayes._types import Floats, Integers, Names
 from tallybayes.families.estimation.smoothing import Margins, fill_ratios
 from tallybayes.families.structured.crossed import Crossed
-from tallybayes.features import (
-    CATEGORIES,
-)
-from tallybayes.kernels.lanes import ClassTable
-from tallybayes.tallies.cross_counts import CrossCounts, check_tables
+from tallybayes.kernels.lanes import ClassArray
+from tallybayes.tallies.cross_counts import CrossCounts, check_crosstabs
 from tallybayes.tallies.grid import NO_AXIS
 from tallybayes.terms.lookup import Lookup
 from tallybayes.terms.term import Term
@@ -33,7 +30,7 @@ class WeightedTables(Crossed, tag="weighted_tables"):
     name = "weighted"
 
     interactions: Integers
-    widths: Floats  # of each table
+    widths: Floats  # of each crosstab
     weights: Floats
     shared: Floats  # of each column
     unit: float = 1.0  # the weight that counts as one row
@@ -47,29 +44,29 @@ class WeightedTables(Crossed, tag="weighted_tables"):
         tally, n_fine = tally.seen(), len(self.shared)
         logs, broad = _evidence(self, tally)
         lengths = np.diff(tally.grid.starts)
-        evidence = ClassTable(logs * self.weights.repeat(lengths)[:, None])
+        evidence = ClassArray(logs * self.weights.repeat(lengths)[:, None])
         evidence.rows[: len(broad)] += broad * self.shared.repeat(lengths[:n_fine])[:, None]
         weights = self.weights.copy()
         weights[:n_fine] += self.shared
         marginals = [_marginal(tally.single(at), logs[tally.grid.span(at)]) for at in range(n_fine)]
         # A coarse axis counts only in interactions.
-        scored = np.r_[:n_fine, len(self.axes) : len(self.tables)]
+        scored = np.r_[:n_fine, len(self.axes) : len(self.crosstabs)]
         lookup = Lookup(
             columns=columns,
-            axes=self.axes.knowing(tally.values),
+            axes=self.axes.with_values(tally.values),
             grid=tally.grid.part(scored),
             evidence=evidence,
             frequency=tally.counts.sum(axis=1),
-            table_weights=weights[scored],
+            crosstab_weights=weights[scored],
             marginals=marginals,
         )
         return [lookup]
 
     def check_structure(self) -> None:
-        check_tables(self.interactions, len(self.axes))
+        check_crosstabs(self.interactions, len(self.axes))
         require((self.interactions[:, :2] != NO_AXIS).all(), "an interaction")
-        require_array(self.widths, (len(self.tables),))
-        require_array(self.weights, (len(self.tables),))
+        require_array(self.widths, (len(self.crosstabs),))
+        require_array(self.weights, (len(self.crosstabs),))
         require_array(self.shared, (len(set(map(self.axes.name, range(len(self.axes))))),))
         require(0 < self.unit < np.inf, "the weight of a row")
 
@@ -84,7 +81,7 @@ def _evidence(family: WeightedTables, tally: CrossCounts) -> Iterator[Floats]:
     """Yield each cell's unweighted evidence, and then each column's at the shared width."""
     learnt = tally.single(0).sum(axis=0) > 0
     counts = tally.counts.compress(learnt, axis=1) / family.unit
-    is_numeric = family.axes.n_cuts != CATEGORIES
+    is_numeric = family.axes.is_binned
     margins = Margins.of(tally.grid, counts, is_numeric, family.minds_rare)
     for widths in (family.widths, np.full(len(family.shared), SHARED_WIDTH)):
         ratios = np.empty((tally.grid.starts[len(widths)], counts.shape[1]))

@@ -89,7 +89,7 @@ class WeightedText(Text, tag="weighted_text"):
             vocabulary=tally.vocabulary,
             once=True,
             idf=self.idf.take(places),
-            table=replace(self._mixture(tally), word_weights=self.word_weights.take(places)),
+            scorer=replace(self._mixture(tally), word_weights=self.word_weights.take(places)),
             counts=tally.counts,
         )
         return [words]
@@ -144,7 +144,7 @@ class WeightedText(Text, tag="weighted_text"):
                 of_words, constant = word_slopes(model, met, in_class, is_member.sum(), log)
                 slopes[inside] += of_words
                 per_token[own] += constant
-        return replace(WordScorer.of(bags.holding(slopes), len(sets), per_token), sets=sets)
+        return replace(WordScorer.of(bags.with_amounts(slopes), len(sets), per_token), sets=sets)
 
 
 def options_of(text: Text) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from tallybayes._record import Tree
 from tallybayes._types import Floats, Names
-from tallybayes.tallies.grid import as_tables
+from tallybayes.tallies.grid import as_crosstabs
 
 _ROUNDING = 1e-12  # A smaller share of a class's weight is what summing it in two orders leaves.
 
@@ -30,7 +30,7 @@ def _cross_counts(record: Tree, columns: Names, class_weight: Floats) -> Tree:
     fields = {
         "columns": list(columns),
         "values": list(map(list, values)),
-        "tables": as_tables(np.arange(len(values))),
+        "crosstabs": as_crosstabs(np.arange(len(values))),
         "counts": np.ascontiguousarray(np.concatenate(tables)),
     }
     return {"record": "cross_counts", "fields": fields}
@@ -67,6 +67,11 @@ def _schema(record: Tree) -> Tree:
     return record
 
 
+def _crosstabs(record: Tree) -> Tree:
+    record["fields"]["crosstabs"] = record["fields"].pop("tables")
+    return record
+
+
 def _text(record: Tree) -> Tree:
     record["fields"]["normaliser_version"] = 1
     return record
@@ -81,6 +86,7 @@ def _weighted_tables(record: Tree) -> Tree:
 # By tag, what turns a record of format 2 into today's. The records inside it are already upgraded.
 _UPGRADES: dict[str, Callable[[Tree], Tree]] = {
     "axes": _axes,
+    "cross_counts": _crosstabs,
     "ledger": _statistics,
     "model": _holder_of_statistics,
     "weighted_tables": _weighted_tables,

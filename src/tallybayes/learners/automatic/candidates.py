@@ -11,7 +11,7 @@ from tallybayes._types import Array, Floats, Integers
 
 _MOST_PAIRS = 2_100
 _MOST_TRIPLES = 300
-_USUAL_CLASSES = 30  # With more classes, each table costs more, and fewer are tried.
+_USUAL_CLASSES = 30  # With more classes, each crosstab costs more, and fewer are tried.
 _SCREENED_ROWS = 5_000
 _LUCK = 5  # The best of a few terms strays further from its usual gain than the hundredth does.
 

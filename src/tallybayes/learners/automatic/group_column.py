@@ -10,7 +10,6 @@ import numpy as np
 from tallybayes._types import Floats, Integers, Name
 from tallybayes.columns import Labels, Table
 from tallybayes.families.estimation.round_cuts import ROUND_BINS
-from tallybayes.features import CATEGORIES
 from tallybayes.learners.automatic.siblings import Siblings
 from tallybayes.learners.sample import LevelSample
 from tallybayes.schema.identifiers import has_id_name
@@ -39,14 +38,14 @@ def find_group_column(
 ) -> GroupColumn | None:
     """The first that makes many small groups of like rows: of the axes, or the dropped counters."""
     axes = sample.axes
-    least_levels = np.where(axes.n_cuts == CATEGORIES, _LEAST_GROUPS, ROUND_BINS // 2)
+    least_levels = np.where(~axes.is_binned, _LEAST_GROUPS, ROUND_BINS // 2)
     varied = np.flatnonzero(sample.sizes[:-1] > least_levels)
     categories = {
         axes.columns[at]: np.where(sample.levels[at] > 0, sample.levels[at], np.nan)
         for at in varied
-        if axes.n_cuts[at] == CATEGORIES
+        if not axes.is_binned[at]
     }
-    numeric = [axes.columns[at] for at in varied if axes.n_cuts[at] != CATEGORIES]
+    numeric = [axes.columns[at] for at in varied if axes.is_binned[at]]
     names = [*categories, *counters, *sorted(numeric, key=lambda name: not _is_named_so(name))]
 
     def suspects() -> Iterator[tuple[Name, Floats, Integers]]:
@@ -105,7 +104,7 @@ def _looks_like_groups(name: Name, groups: Integers, sample: LevelSample) -> boo
     is_other = np.array([column != name for column in sample.axes.columns])
     others = np.flatnonzero(is_other & (sample.sizes[:-1] > 2))
     others = others[:: 1 + len(others) // _MOST_COMPARED]
-    axes = sample.levels[others], sample.axes.n_cuts[others] != CATEGORIES
+    axes = sample.levels[others], sample.axes.is_binned[others]
     siblings = siblings.at_most(_COMPARED_PAIRS)
     of_siblings, of_neighbours = (
         siblings.unlikeness(*axes),

@@ -14,7 +14,7 @@ from tallybayes.kernels.posterior import to_probabilities
 from tallybayes.learners.automatic.holdout import Holdout
 from tallybayes.learners.automatic.terms import cross_validated
 from tallybayes.models.plan import Group, Plan
-from tallybayes.tallies.grid import as_tables
+from tallybayes.tallies.grid import as_crosstabs
 
 _WEIGHTS = np.linspace(0, 1.5, 16)
 _SCORED_CELLS = 40_000  # rows times classes: plenty to fit one weight
@@ -46,5 +46,5 @@ def with_group_term(plan: Plan, name: Name, holdout: Holdout) -> Plan:
 
 def plain_tables(axes: Axes, width: float, weight: float, unit: float) -> WeightedTables:
     """A term for each axis alone, all with one width of smoothing and one weight."""
-    ones, no_interactions = np.ones(len(axes)), as_tables(np.zeros(0, np.int64))
+    ones, no_interactions = np.ones(len(axes)), as_crosstabs(np.zeros(0, np.int64))
     return WeightedTables(axes, no_interactions, width * ones, weight * ones, 0 * ones, unit)

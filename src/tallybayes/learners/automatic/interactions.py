@@ -4,33 +4,33 @@ import numpy as np
 
 from tallybayes._types import Array, Floats, Integers
 from tallybayes.learners.automatic import candidates
-from tallybayes.learners.automatic.left_out import ScoredTables, TableScorer
+from tallybayes.learners.automatic.left_out import CrosstabScorer, ScoredCrosstabs
 from tallybayes.learners.automatic.weighting import Weighting
-from tallybayes.tallies.grid import as_tables
+from tallybayes.tallies.grid import as_crosstabs
 
 _PAIR_WIDTHS = (1 / 64, 1 / 20)
 _TRIPLE_WIDTHS = (0, 1 / 32)
 _PENALTY = 1.0  # on top of that of chance, since each interaction lengthens an explanation
 _MOST_PAIRS, _MOST_TRIPLES = 150, 50
-_MOST_CELLS = 2_000_000  # in the tables that one round keeps
+_MOST_CELLS = 2_000_000  # in the crosstabs that one round keeps
 _SCREENED_CLASSES = 3
 
 MOST_INTERACTIONS = _MOST_PAIRS + _MOST_TRIPLES
 
 
 def add_interactions(
-    scorer: TableScorer,
+    scorer: CrosstabScorer,
     weighting: Weighting,
     for_pairs: Integers,
     for_triples: Integers,
     gains: Floats,
-) -> ScoredTables:
+) -> ScoredCrosstabs:
     """Add terms to the weighting, among some columns, given the axes and the gain of each."""
     n_columns, n_rows = len(gains), scorer.class_weight.sum()
-    alone = scorer.scored(as_tables(for_pairs), _PAIR_WIDTHS).likelihoods
+    alone = scorer.scored(as_crosstabs(for_pairs), _PAIR_WIDTHS).likelihoods
     tried = _pairs_to_try(scorer, weighting, for_pairs, gains)
     tried = tried[_is_small(scorer, for_pairs[tried], max(n_rows, 1_000))]
-    pairs = scorer.scored(as_tables(*for_pairs[tried].T), _PAIR_WIDTHS)
+    pairs = scorer.scored(as_crosstabs(*for_pairs[tried].T), _PAIR_WIDTHS)
     parts, n_possible = alone[tried].max(axis=1), n_columns * (n_columns - 1) // 2
     chosen, weights = _add_best(scorer, weighting, pairs, parts, n_possible, _MOST_PAIRS)
 
@@ -43,11 +43,11 @@ def add_interactions(
     parts = best[tried[:, [0, 0, 1]], tried[:, [1, 2, 2]]].max(axis=1)
     further, _ = _add_best(scorer, weighting, triples, parts, len(tried), _MOST_TRIPLES)
     both = zip(pairs.take(chosen), triples.take(further), strict=True)
-    return ScoredTables(*map(np.concatenate, both))
+    return ScoredCrosstabs(*map(np.concatenate, both))
 
 
 def _pairs_to_try(
-    scorer: TableScorer, weighting: Weighting, axes: Integers, gains: Floats
+    scorer: CrosstabScorer, weighting: Weighting, axes: Integers, gains: Floats
 ) -> Integers:
     n_classes = len(scorer.class_weight)
     most = candidates.most_pairs(n_classes)
@@ -59,16 +59,16 @@ def _pairs_to_try(
     return candidates.screened_pairs(levels, gains, errors, most)
 
 
-def _is_small(scorer: TableScorer, tables: Integers, most: float) -> Array:
-    """Whether each table has at most so many combinations of values, and is cheap to keep."""
-    combinations = (scorer.sample.sizes[tables] - 1).prod(axis=1, dtype=float)
+def _is_small(scorer: CrosstabScorer, crosstabs: Integers, most: float) -> Array:
+    """Whether each crosstab has at most so many combinations of values, and is cheap to keep."""
+    combinations = (scorer.sample.sizes[crosstabs] - 1).prod(axis=1, dtype=float)
     return combinations <= min(most, _MOST_CELLS / 4 / len(scorer.class_weight))
 
 
 def _add_best(
-    scorer: TableScorer,
+    scorer: CrosstabScorer,
     weighting: Weighting,
-    terms: ScoredTables,
+    terms: ScoredCrosstabs,
     parts: Floats,
     n_possible: int,
     most: int,
@@ -77,15 +77,15 @@ def _add_best(
 
     Gives their positions and their weights.
     """
-    inflation = scorer.design_effects(terms.tables)
+    inflation = scorer.design_effects(terms.crosstabs)
     merits = np.minimum(terms.gains, terms.likelihoods - parts) / inflation
     n_chosen = min(most, candidates.count_significant(merits, n_possible))
     chosen = np.argsort(-merits, kind="stable")[:n_chosen]
-    chosen = chosen[np.cumsum(scorer.cells(terms.tables[chosen])) <= _MOST_CELLS]
+    chosen = chosen[np.cumsum(scorer.cells(terms.crosstabs[chosen])) <= _MOST_CELLS]
     if not len(chosen):
         return chosen, np.zeros(0)
     penalties = inflation * (_PENALTY + candidates.l1_penalties(merits, n_possible))
     evidence = weighting.add_unfilled(penalties[chosen])
-    scorer.fill_evidence(terms.tables[chosen], terms.widths[chosen], evidence)
+    scorer.fill_evidence(terms.crosstabs[chosen], terms.widths[chosen], evidence)
     weighting.fit(roughly=True)
     return chosen, weighting.weights[-len(chosen) :]

@@ -12,7 +12,7 @@ from tallybayes.families.structured.weighted_tables import WeightedTables
 from tallybayes.families.text import Text
 from tallybayes.learners.automatic.group_term import plain_tables, with_group_term
 from tallybayes.learners.automatic.holdout import Holdout
-from tallybayes.learners.automatic.left_out import TableScorer
+from tallybayes.learners.automatic.left_out import CrosstabScorer
 from tallybayes.learners.automatic.preparation import Preparation, PreparingLearner
 from tallybayes.learners.automatic.selection import fit_tables, most_terms
 from tallybayes.learners.automatic.terms import GroupTerms, ScaledTerms
@@ -93,7 +93,7 @@ def _fitted(
     weighting.fit(roughly=sample is not None)
     if sample is None:
         return _Fit(None, [], weighting.weights, weighting.biases)
-    scorer = TableScorer(replace(sample, labels=labels), holdout, rows)
+    scorer = CrosstabScorer(replace(sample, labels=labels), holdout, rows)
     tables, discriminants, ranked = fit_tables(scorer, weighting, only_binned)
     trees = fit_trees(scorer, ranked, weighting.probabilities(), most_trees) if most_trees else None
     return _Fit(tables, discriminants, weighting.weights, weighting.biases, trees)

@@ -1,4 +1,4 @@
-"""How well tables of counts foretell the rows of a sample that were left out of them."""
+"""How well crosstabs of counts foretell the rows of a sample that were left out of them."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -10,27 +10,26 @@ from tallybayes._types import Array, Float32s, Floats, Integers
 from tallybayes.engine.threads import Result, in_threads
 from tallybayes.families.estimation.cuts import class_ends, even_ends
 from tallybayes.families.estimation.smoothing import Margins, fill_fits, fill_left_out
-from tallybayes.features import CATEGORIES
 from tallybayes.learners.automatic.holdout import Holdout
 from tallybayes.learners.automatic.siblings import Siblings
 from tallybayes.learners.sample import LevelSample
-from tallybayes.tallies.grid import Grid, as_tables
+from tallybayes.tallies.grid import Grid, as_crosstabs
 
 _PAIR_BINS = 16
 _PIECE = 400_000  # of work, for a thread at a time: one for each row, and ten for each cell
 _LEAST_CLASS_WEIGHT = 1e-6  # of a class whose rows are all in the fold that is left out
 
 
-class ScoredTables(NamedTuple):
-    """Tables, each at its best width."""
+class ScoredCrosstabs(NamedTuple):
+    """Crosstabs, each at its best width."""
 
-    tables: Array
+    crosstabs: Array
     widths: Array
     gains: Array  # in log-likelihood, over the simpler estimate
     likelihoods: Array
 
-    def take(self, chosen: Array) -> "ScoredTables":
-        return ScoredTables(*(each[chosen] for each in self))
+    def take(self, chosen: Array) -> "ScoredCrosstabs":
+        return ScoredCrosstabs(*(each[chosen] for each in self))
 
 
 class _Split(NamedTuple):
@@ -52,28 +51,28 @@ class _Split(NamedTuple):
         return np.maximum(total - held, 0), held
 
 
-class TableScorer:
-    """Counts tables over a sample's axes, and scores each row as if it had not been counted.
+class CrosstabScorer:
+    """Counts crosstabs over a sample's axes, and scores each row as if it had not been counted.
 
     `rows` are those whose evidence is wanted.
     """
 
     def __init__(self, sample: LevelSample, holdout: Holdout, rows: Integers) -> None:
         self.sample, self.holdout, self.rows = sample, holdout, rows
-        self.is_numeric = sample.axes.n_cuts != CATEGORIES
+        self.is_numeric = sample.axes.is_binned
         self.class_weight = sample.labels.class_weight()
-        grid, counts = sample.count(as_tables(np.arange(len(sample.axes))))
+        grid, counts = sample.count(as_crosstabs(np.arange(len(sample.axes))))
         if holdout.is_grouped:
             folds = range(holdout.folds.max() + 1)
             self._splits = [self._without_fold(fold, grid, counts) for fold in folds]
         else:
             self._splits = [self._without_each_row(grid, counts)]
 
-    def scored(self, tables: Integers, widths: Sequence[float]) -> ScoredTables:
+    def scored(self, crosstabs: Integers, widths: Sequence[float]) -> ScoredCrosstabs:
         def score(piece: slice) -> Floats:
-            grid, total = self.sample.count(tables[piece])
-            has_bins = np.append(self.is_numeric, False)[grid.tables].any(axis=1)
-            fits = np.zeros((len(widths), len(grid.tables), 2))
+            grid, total = self.sample.count(crosstabs[piece])
+            has_bins = np.append(self.is_numeric, False)[grid.crosstabs].any(axis=1)
+            fits = np.zeros((len(widths), len(grid.crosstabs), 2))
             fits[1:, ~has_bins] = -np.inf  # Categories are the same at any width.
             for split in self._splits:
                 learnt, held = split.counts(grid, total)
@@ -85,47 +84,47 @@ class TableScorer:
                     fits[at, chosen] += found
             return fits
 
-        fits = np.concatenate(list(self._in_pieces(score, tables)), axis=1)
+        fits = np.concatenate(list(self._in_pieces(score, crosstabs)), axis=1)
         fits = fits.round(7)  # so that the order of the rows breaks no tie
         best = fits[:, :, 0].argmax(axis=0)
         gains, likelihoods = fits[best, np.arange(len(best))].T
-        return ScoredTables(tables, np.array(widths, float)[best], gains, likelihoods)
+        return ScoredCrosstabs(crosstabs, np.array(widths, float)[best], gains, likelihoods)
 
-    def fill_evidence(self, tables: Integers, widths: Floats, evidence: Float32s) -> None:
-        """Write each table's evidence, as [tables, other classes, rows] for a `Weighting`."""
+    def fill_evidence(self, crosstabs: Integers, widths: Floats, evidence: Float32s) -> None:
+        """Write each crosstab's evidence, as [crosstabs, other classes, rows] for a `Weighting`."""
 
         def fill(piece: slice) -> None:
-            self._fill_evidence(tables[piece], widths[piece], evidence[piece])
+            self._fill_evidence(crosstabs[piece], widths[piece], evidence[piece])
 
-        list(self._in_pieces(fill, tables))
+        list(self._in_pieces(fill, crosstabs))
 
-    def summed_evidence(self, tables: Integers, width: float) -> Float32s:
-        """The evidence of all these tables together, as [other classes, rows]."""
+    def summed_evidence(self, crosstabs: Integers, width: float) -> Float32s:
+        """The evidence of all these crosstabs together, as [other classes, rows]."""
         shape = len(self.class_weight) - 1, len(self.rows)
 
         def total(piece: slice) -> Float32s:
-            evidence = np.empty((len(tables[piece]), *shape), np.float32)
-            self._fill_evidence(tables[piece], np.full(len(evidence), width), evidence)
+            evidence = np.empty((len(crosstabs[piece]), *shape), np.float32)
+            self._fill_evidence(crosstabs[piece], np.full(len(evidence), width), evidence)
             return evidence.sum(axis=0)
 
-        return sum(self._in_pieces(total, tables), np.zeros(shape, np.float32))
+        return sum(self._in_pieces(total, crosstabs), np.zeros(shape, np.float32))
 
-    def design_effects(self, tables: Integers) -> Floats:
+    def design_effects(self, crosstabs: Integers) -> Floats:
         """Return the factor by which a group's alike rows inflate each crosstab's chance gain."""
         if self.holdout.groups is None:
-            return np.ones(len(tables))
+            return np.ones(len(crosstabs))
         siblings, likeness = self._siblings
-        return siblings.design_effect(self.sample.labels.codes, likeness[tables].prod(axis=1))
+        return siblings.design_effect(self.sample.labels.codes, likeness[crosstabs].prod(axis=1))
 
-    def cells(self, tables: Integers) -> Integers:
-        return self.sample.sizes[tables].prod(axis=1) * len(self.class_weight)
+    def cells(self, crosstabs: Integers) -> Integers:
+        return self.sample.sizes[crosstabs].prod(axis=1) * len(self.class_weight)
 
-    def coarsened(self, axes: Integers) -> tuple[Self, Integers, Integers]:
+    def coarsen(self, axes: Integers) -> tuple[Self, Integers, Integers]:
         """A scorer that also has these axes in fewer bins; its axes for pairs; and for triples."""
         numeric = self.is_numeric[axes]
         fine = self.sample.select(axes[numeric].tolist())
-        even = fine.coarsened(lambda counts: even_ends(counts.sum(axis=1), _PAIR_BINS))
-        sample = self.sample.beside(even, fine.coarsened(class_ends))
+        even = fine.coarsen(lambda counts: even_ends(counts.sum(axis=1), _PAIR_BINS))
+        sample = self.sample.append_axes(even, fine.coarsen(class_ends))
         added = len(self.sample.axes) + np.cumsum(numeric) - 1
         for_pairs = np.where(numeric, added, axes)
         for_triples = np.where(numeric, added + numeric.sum(), axes)
@@ -139,8 +138,8 @@ class TableScorer:
         likeness = map(siblings.likeness, self.sample.levels, self.is_numeric)
         return siblings, np.array([*likeness, 1.0])
 
-    def _fill_evidence(self, tables: Integers, widths: Floats, evidence: Float32s) -> None:
-        grid, total = self.sample.count(tables)
+    def _fill_evidence(self, crosstabs: Integers, widths: Floats, evidence: Float32s) -> None:
+        grid, total = self.sample.count(crosstabs)
         for split in self._splits:
             learnt, _ = split.counts(grid, total)
             shape = *evidence.shape[:2], len(split.classes)
@@ -172,8 +171,8 @@ class TableScorer:
         rows = wanted.levels, wanted.labels.codes, np.zeros(len(places))
         return _Split(held, margins, np.zeros(len(self.class_weight)), places, *rows)
 
-    def _in_pieces(self, job: Callable[[slice], Result], tables: Integers) -> Iterator[Result]:
-        work = np.cumsum(10 * self.cells(tables) + len(self.sample.labels.codes)) // _PIECE
-        ends = [*np.flatnonzero(np.diff(work)) + 1, len(tables)]
+    def _in_pieces(self, job: Callable[[slice], Result], crosstabs: Integers) -> Iterator[Result]:
+        work = np.cumsum(10 * self.cells(crosstabs) + len(self.sample.labels.codes)) // _PIECE
+        ends = [*np.flatnonzero(np.diff(work)) + 1, len(crosstabs)]
         pieces = [slice(first, stop) for first, stop in zip([0, *ends], ends, strict=False)]
         return in_threads(job, pieces, self.holdout.n_jobs)

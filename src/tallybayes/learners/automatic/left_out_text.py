@@ -59,7 +59,7 @@ class LeftOutText:
         """The sample's reading has its amounts and `frequencies`. The tally has learnt it all."""
         labels, bags = holdout.labels, reading.bags
         left_out = (labels.weights if holdout.is_grouped else holdout.left_out) * reading.present
-        counts = tally.counts.holding(tally.counts.amounts / holdout.unit)
+        counts = tally.counts.with_amounts(tally.counts.amounts / holdout.unit)
         width = len(tally.vocabulary)
         if tally.vocabulary is reading.vocabulary:
             in_tally = np.arange(width, dtype=np.uint32)
@@ -70,7 +70,9 @@ class LeftOutText:
         totals = counts.feature_totals(width + 1)
         sets = np.append(family.sets_of(tally.vocabulary), np.uint8(N_SETS))
 
-        removable = bags.holding(bags.amounts * bags.spread(left_out)).feature_totals(len(in_tally))
+        removable = bags.with_amounts(bags.amounts * bags.spread(left_out)).feature_totals(
+            len(in_tally)
+        )
         is_shared = np.bincount(bags.numbers, minlength=len(in_tally)) > 1
         is_shared |= totals[in_tally] > removable * (1 + _ROUNDING)
         is_shared &= in_tally < width
@@ -84,7 +86,7 @@ class LeftOutText:
         )
         shared = in_tally[is_shared].astype(np.int64)
         by_word = CountsByWord(
-            counts.of_features(shared, width).transposed(len(shared)),
+            counts.of_features(shared, width).transpose(len(shared)),
             frequencies[is_shared],
             sets[shared],
             np.maximum(np.bincount(sets)[:N_SETS], 1.0),

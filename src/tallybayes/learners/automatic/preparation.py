@@ -51,7 +51,7 @@ class Preparation:
             dropped |= more
         observed = observed_weights(roles.labels, duplicates)
 
-        levels = roles.finely(roles.columns, to_print) if roles.columns else None
+        levels = roles.cut_finely(roles.columns, to_print) if roles.columns else None
         group = None
         if levels and sample.groups is None and len(roles.labels.classes) > 1:
             counters = [name for name, reason in dropped.items() if reason == COUNTER]
@@ -61,7 +61,7 @@ class Preparation:
         if group:
             dropped.pop(group.name, None)
             roles = _grouped_by(group, sample, ignoring(families, dropped))
-            levels = roles.finely(roles.columns, to_print) if roles.columns else None
+            levels = roles.cut_finely(roles.columns, to_print) if roles.columns else None
         tell_of_dropped(dropped)
         holdout = Holdout.of(roles.sample, observed, has_strangers, seed, n_jobs)
         return cls(roles, holdout, levels, group)

@@ -15,11 +15,11 @@ from tallybayes.families.structured.discriminants import TITLES, Discriminants
 from tallybayes.families.structured.weighted_tables import SHARED_WIDTH, WeightedTables
 from tallybayes.learners.automatic import candidates, discriminants
 from tallybayes.learners.automatic.interactions import MOST_INTERACTIONS, add_interactions
-from tallybayes.learners.automatic.left_out import ScoredTables, TableScorer
+from tallybayes.learners.automatic.left_out import CrosstabScorer, ScoredCrosstabs
 from tallybayes.learners.automatic.weighting import Weighting
 from tallybayes.learners.sample import LevelSample
 from tallybayes.models.plan import Group
-from tallybayes.tallies.grid import NO_AXIS, as_tables
+from tallybayes.tallies.grid import NO_AXIS, as_crosstabs
 
 _COLUMN_WIDTHS = (0, 1 / 256, 1 / 128, 1 / 64, 1 / 32, 1 / 16, 1 / 8)
 _MOST_COLUMNS = 2_000  # that can have a weight of their own
@@ -31,7 +31,7 @@ def most_terms(n_axes: int) -> int:
 
 
 def fit_tables(
-    scorer: TableScorer, weighting: Weighting, only_binned: Container[Name]
+    scorer: CrosstabScorer, weighting: Weighting, only_binned: Container[Name]
 ) -> tuple[WeightedTables, list[Group], Integers]:
     """Add the table's terms to a weighting of the scorer's rows, and fit it.
 
@@ -39,39 +39,39 @@ def fit_tables(
     columns that are `only_binned`; and the axes of the columns, from the most promising down.
     """
     n_axes, first = len(scorer.sample.axes), len(weighting.weights)
-    singles = scorer.scored(as_tables(np.arange(n_axes)), _COLUMN_WIDTHS)
+    singles = scorer.scored(as_crosstabs(np.arange(n_axes)), _COLUMN_WIDTHS)
     distinct = _distinct(scorer.sample)
     _add_shared_term(scorer, weighting, distinct)
     chosen = _add_columns(scorer, weighting, singles.take(distinct))
     weighting.fit(roughly=True)
 
-    scorer, for_pairs, for_triples = scorer.coarsened(chosen)
+    scorer, for_pairs, for_triples = scorer.coarsen(chosen)
     found = add_interactions(scorer, weighting, for_pairs, for_triples, singles.gains[chosen])
     group = _add_discriminants(scorer, weighting, singles.take(chosen), only_binned)
     weighting.fit()
 
-    ends = np.cumsum([1, len(chosen), len(found.tables)])
+    ends = np.cumsum([1, len(chosen), len(found.crosstabs)])
     shared, own, of_found, of_group = np.split(weighting.weights[first:], ends)
     kept = found.take(of_found > 0)
-    coarse = np.setdiff1d(kept.tables, np.arange(NO_AXIS, n_axes))
+    coarse = np.setdiff1d(kept.crosstabs, np.arange(NO_AXIS, n_axes))
     of_axes = np.zeros(n_axes + len(coarse))
     of_axes[chosen] = own
-    renumbered = n_axes + np.searchsorted(coarse, kept.tables)
-    tables = WeightedTables(
+    renumbered = n_axes + np.searchsorted(coarse, kept.crosstabs)
+    family = WeightedTables(
         axes=scorer.sample.axes.select([*range(n_axes), *coarse]),
-        interactions=np.where(kept.tables < n_axes, kept.tables, renumbered),
+        interactions=np.where(kept.crosstabs < n_axes, kept.crosstabs, renumbered),
         widths=np.concatenate([singles.widths, np.zeros(len(coarse)), kept.widths]),
         weights=np.concatenate([of_axes, of_found[of_found > 0]]),
         shared=shared * np.isin(np.arange(n_axes), distinct),
         unit=scorer.holdout.unit,
     )
-    paired = {tables.axes.name(axis) for axis in tables.interactions[:, :2].ravel().tolist()}
-    is_alone = np.array([tables.axes.name(axis) not in paired for axis in chosen], bool)
+    paired = {family.axes.name(axis) for axis in family.interactions[:, :2].ravel().tolist()}
+    is_alone = np.array([family.axes.name(axis) not in paired for axis in chosen], bool)
     ranked = chosen[np.lexsort((-singles.gains[chosen], is_alone))]
     if group is None or not of_group.any():
-        return tables, [], ranked
+        return family, [], ranked
     assert isinstance(group.family, Discriminants)
-    return tables, [Group(replace(group.family, weights=of_group.copy()), group.columns)], ranked
+    return family, [Group(replace(group.family, weights=of_group.copy()), group.columns)], ranked
 
 
 def _distinct(sample: LevelSample) -> Integers:
@@ -83,36 +83,42 @@ def _distinct(sample: LevelSample) -> Integers:
     return np.array(list(firsts.values()), np.int64)
 
 
-def _add_shared_term(scorer: TableScorer, weighting: Weighting, axes: Integers) -> None:
+def _add_shared_term(scorer: CrosstabScorer, weighting: Weighting, axes: Integers) -> None:
     """The sum of all columns' evidence, broadly smoothed."""
-    evidence = scorer.summed_evidence(as_tables(axes), SHARED_WIDTH)
+    evidence = scorer.summed_evidence(as_crosstabs(axes), SHARED_WIDTH)
     # A negative penalty pulls toward that weight, so that a handful of rows gives naive Bayes.
     weighting.add([evidence], -1 / np.sqrt([max(len(axes), 1)]))
 
 
-def _add_columns(scorer: TableScorer, weighting: Weighting, singles: ScoredTables) -> Integers:
+def _add_columns(
+    scorer: CrosstabScorer, weighting: Weighting, singles: ScoredCrosstabs
+) -> Integers:
     """A term for each of the strongest. Gives their axes."""
     best = np.sort(np.argsort(-singles.gains, kind="stable")[:_MOST_COLUMNS])
-    inflation = scorer.design_effects(singles.tables)
+    inflation = scorer.design_effects(singles.crosstabs)
     penalties = inflation * candidates.l1_penalties(singles.gains / inflation, len(singles.gains))
     evidence = weighting.add_unfilled(penalties[best])
-    scorer.fill_evidence(singles.tables[best], singles.widths[best], evidence)
-    return singles.tables[best, 0]
+    scorer.fill_evidence(singles.crosstabs[best], singles.widths[best], evidence)
+    return singles.crosstabs[best, 0]
 
 
 def _add_discriminants(
-    scorer: TableScorer, weighting: Weighting, singles: ScoredTables, only_binned: Container[Name]
+    scorer: CrosstabScorer,
+    weighting: Weighting,
+    singles: ScoredCrosstabs,
+    only_binned: Container[Name],
 ) -> Group | None:
     """Add the two discriminants over the strongest columns of numbers."""
     axes, holdout = scorer.sample.axes, scorer.holdout
-    by_gain: Floats = singles.tables[np.argsort(-singles.gains, kind="stable"), 0]
-    numeric = [a for a in by_gain if axes.n_cuts[a] > 0 and axes.columns[a] not in only_binned]
+    by_gain: Floats = singles.crosstabs[np.argsort(-singles.gains, kind="stable"), 0]
+    is_cut = axes.is_binned & (scorer.sample.sizes[:-1] > 2)  # The levels include missing.
+    numeric = [a for a in by_gain if is_cut[a] and axes.columns[a] not in only_binned]
     strongest = sorted(numeric[: discriminants.most_columns(len(holdout.labels.classes))])
     columns = compact([axes.columns[axis] for axis in strongest])
     group = discriminants.unweighted_discriminants(holdout, columns)
     if group is not None:
         evidence = discriminants.left_out_evidence(group, holdout, scorer.rows)
-        inflation = scorer.design_effects(as_tables(np.array(strongest))).mean()
+        inflation = scorer.design_effects(as_crosstabs(np.array(strongest))).mean()
         penalties = np.full(len(evidence), _DISCRIMINANT_PENALTY * inflation)
         weighting.add(map(weighting.against_own_class, evidence), penalties)
     return group

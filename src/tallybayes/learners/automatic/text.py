@@ -85,7 +85,9 @@ class TextTerms(GroupTerms):
         copies = _copies_in_groups(reading, self.holdout)
         family = replace(family, alphas=family.alphas * self.holdout.unit * copies)
         bags, row_weights = reading.bags, self.holdout.labels.weights
-        frequencies = bags.holding(bags.spread(row_weights)).feature_totals(len(reading.vocabulary))
+        frequencies = bags.with_amounts(bags.spread(row_weights)).feature_totals(
+            len(reading.vocabulary)
+        )
         n_documents = max(float(row_weights @ reading.present), 1)
         idf = np.log((1 + n_documents) / (1 + np.append(frequencies, 1).clip(1))) + 1
         sample = _Sample(replace(reading, bags=bags.at_unit_length(idf)), frequencies, idf, copies)

@@ -17,9 +17,9 @@ from tallybayes.kernels.boosting import MOST_GRADIENTS, Grower, multiply_odds, s
 from tallybayes.kernels.leaves import MOST_LEAVES, share_evidence
 from tallybayes.kernels.lookup import starts_of
 from tallybayes.learners.automatic.holdout import Holdout
-from tallybayes.learners.automatic.left_out import TableScorer
+from tallybayes.learners.automatic.left_out import CrosstabScorer
 from tallybayes.models.trees import Trees
-from tallybayes.tallies.grid import as_tables
+from tallybayes.tallies.grid import as_crosstabs
 from tallybayes.terms.importance import mean_deviation
 
 _MOST_AXES, _MOST_BINS = 64, 1_000  # so that a level of any axis has a number of 16 bits
@@ -117,7 +117,7 @@ class _Tree(NamedTuple):
         return evidence
 
 
-def fit_trees(scorer: TableScorer, ranked: Integers, start: Floats, most: int) -> Trees | None:
+def fit_trees(scorer: CrosstabScorer, ranked: Integers, start: Floats, most: int) -> Trees | None:
     """Return at most so many trees over the first of the `ranked` axes, if they gain anything.
 
     `start` is the left-out probabilities of the scorer's rows, as [rows, classes].
@@ -127,7 +127,7 @@ def fit_trees(scorer: TableScorer, ranked: Integers, start: Floats, most: int) -
     axes = np.sort(ranked[is_usable[ranked]][:_MOST_AXES])
     if len(axes) < 2 or holdout.labels.weights[scorer.rows].sum() < _LEAST_ROWS:
         return None
-    rows = _Rows.of(holdout, scorer.rows, scorer.design_effects(as_tables(axes)).mean())
+    rows = _Rows.of(holdout, scorer.rows, scorer.design_effects(as_crosstabs(axes)).mean())
     if not rows.n_growing or not rows.groups.any():
         return None
 
@@ -212,7 +212,7 @@ def _keep_helpful(
     return trees[: n_best + n_best // 2] if rows.mean(best_gains) > least_gain else []
 
 
-def _ordered_axes(scorer: TableScorer, chosen: list[int], orders: dict[int, Integers]) -> Axes:
+def _ordered_axes(scorer: CrosstabScorer, chosen: list[int], orders: dict[int, Integers]) -> Axes:
     """Return these axes of the sample. One of categories knows only those of its order."""
     specs = {axis: scorer.sample.axes.specs[axis] for axis in chosen}
     categorical = [axis for axis in chosen if axis in orders]

@@ -20,7 +20,7 @@ from tallybayes.families.structured.card import (
     weights_of_evidence,
 )
 from tallybayes.families.text import Text
-from tallybayes.features import CATEGORIES, Axes, Bins
+from tallybayes.features import Axes, Bins
 from tallybayes.learners.automatic.holdout import Holdout
 from tallybayes.learners.automatic.preparation import Preparation, PreparingLearner
 from tallybayes.learners.automatic.siblings import Siblings
@@ -33,7 +33,7 @@ from tallybayes.models.card import CardModel
 from tallybayes.models.plan import Group
 from tallybayes.schema.index import Index
 from tallybayes.schema.names import match_names
-from tallybayes.tallies.grid import as_tables
+from tallybayes.tallies.grid import as_crosstabs
 from tallybayes.terms.points import Scale
 
 _SPARE_CANDIDATES = 60  # beyond `max_columns`. The rest have less information value.
@@ -143,7 +143,7 @@ class ScorecardLearner(PreparingLearner):
         assert prepared.levels
         sample = replace(prepared.levels, labels=labels)
         axes, levels = sample.axes, sample.levels
-        grid, counts = sample.count(as_tables(np.arange(len(axes))))
+        grid, counts = sample.count(as_crosstabs(np.arange(len(axes))))
         directions = self._directions(roles)
         effects = _design_effects(sample, holdout)
 
@@ -191,7 +191,7 @@ def _design_effects(sample: LevelSample, holdout: Holdout) -> Floats:
     if holdout.groups is None:
         return np.ones(len(sample.axes))
     siblings = Siblings.of(holdout.groups)
-    likeness = map(siblings.likeness, sample.levels, sample.axes.n_cuts != CATEGORIES)
+    likeness = map(siblings.likeness, sample.levels, sample.axes.is_binned)
     return siblings.design_effect(sample.labels.codes, np.array(list(likeness)))
 
 

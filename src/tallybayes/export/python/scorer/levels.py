@@ -9,21 +9,21 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def lookup(row: "Any", axes: "Any", tables: "Any", never_seen: "int | None") -> "list[float]":
-    """Each table adds the evidence in one of its cells."""
-    return looked_up(levels_of(row, axes, never_seen), tables)
+def lookup(row: "Any", axes: "Any", crosstabs: "Any", never_seen: "int | None") -> "list[float]":
+    """Each crosstab adds the evidence in one of its cells."""
+    return looked_up(levels_of(row, axes, never_seen), crosstabs)
 
 
 def mixture(row: "Any", axes: "Any", members: "Any", never_seen: "int | None") -> "list[float]":
     """The members' likelihoods, summed."""
     levels = levels_of(row, axes, never_seen)
-    by_member = [looked_up(levels, tables) for tables in members]
+    by_member = [looked_up(levels, crosstabs) for crosstabs in members]
     return [log_sum_exp(scores) for scores in zip(*by_member, strict=True)]
 
 
-def trees(row: "Any", inputs: "Any", leaves: "Any", tables: "Any") -> "list[float]":
+def trees(row: "Any", inputs: "Any", leaves: "Any", crosstabs: "Any") -> "list[float]":
     """Each tree adds the evidence of the node at which the row ends."""
-    return lookup(levels_of(row, inputs, None), leaves, tables, None)
+    return lookup(levels_of(row, inputs, None), leaves, crosstabs, None)
 
 
 def levels_of(row: "Any", axes: "Any", never_seen: "int | None") -> "dict[int, int | None]":
@@ -35,9 +35,9 @@ def levels_of(row: "Any", axes: "Any", never_seen: "int | None") -> "dict[int, i
     return levels
 
 
-def looked_up(levels: "Any", tables: "Any") -> "list[float]":
+def looked_up(levels: "Any", crosstabs: "Any") -> "list[float]":
     scores = no_evidence()
-    for _name, sizes, evidence in tables:
+    for _name, sizes, evidence in crosstabs:
         position = 0
         for axis, size in sizes.items():
             if levels[axis] is None:

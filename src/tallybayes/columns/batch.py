@@ -12,6 +12,7 @@ from tallybayes.columns.column import Column
 from tallybayes.columns.inputs import as_column, as_table
 from tallybayes.columns.table import Table
 from tallybayes.columns.values import ordered
+from tallybayes.kernels.codes import weight_by_code
 
 
 class Labels(NamedTuple):
@@ -26,7 +27,8 @@ class Labels(NamedTuple):
         return Labels(self.codes[chosen], self.classes, self.weights[chosen])
 
     def class_weight(self) -> Floats:
-        return np.bincount(self.codes, self.weights, len(self.classes)).astype(float, copy=False)
+        count = weight_by_code if len(self.codes) > 2_000 else np.bincount
+        return count(self.codes, self.weights, len(self.classes)).astype(float, copy=False)
 
 
 class Batch(NamedTuple):
@@ -60,6 +62,8 @@ class Batch(NamedTuple):
         )
 
     def rows(self, chosen: slice | Integers) -> Self:
+        if isinstance(chosen, slice) and chosen == slice(None):
+            return self  # Its columns may have been numbered already.
         return type(self)(
             self.table.rows(chosen),
             self.target.rows(chosen),

@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from tallybayes._types import Integers, Value
+from tallybayes._types import Array, Integers, Value
 from tallybayes.columns.column import Column
 from tallybayes.columns.kinds import Field
 from tallybayes.columns.levels import Factor, factorize, merge_equal
@@ -22,12 +22,18 @@ class CodedColumn(Column):
         is_whole = self._is_whole and isinstance(chosen, slice) and len(codes) == len(self)
         return type(self)(self._factor._replace(codes=codes), self.declared, is_whole)
 
-    def levels(self) -> Factor:
+    def _factorize(self) -> Factor:
         if self._is_whole:
             return self._factor
         codes, used = factorize(self._factor.codes + 1)
-        values = [None, *self._factor.values]
-        return merge_equal(codes, [values[at] for at in used])
+        values = self._factor.values
+        return merge_equal(codes, [values[at - 1] if at else None for at in used])
+
+    def is_missing(self) -> Array:
+        return self._factor.codes < 0
+
+    def cell_bytes(self) -> float:
+        return 8
 
     def values(self) -> list[Value]:
         values = [*self._factor.values, None]

@@ -24,6 +24,7 @@ _KIND_OF_DTYPE = {
 
 class Column(ABC):
     declared: Field | None = None  # by the column's source, which spares inferring it
+    _levels: Factor | None = None  # In Python 3.11, cached_property locks out other threads.
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -32,11 +33,17 @@ class Column(ABC):
     def rows(self, chosen: slice | Integers) -> Self: ...
 
     @abstractmethod
-    def levels(self) -> Factor: ...
+    def _factorize(self) -> Factor: ...
 
     @abstractmethod
     def values(self) -> list[Value]:
         """Each cell as a plain value, or None."""
+
+    def levels(self) -> Factor:
+        """Number the distinct values, once: choosing a structure reads a sample several times."""
+        if self._levels is None:
+            self._levels = self._factorize()
+        return self._levels
 
     def kind(self) -> Kind | None:
         """What the column's type or source says that it holds. None if only its cells can tell."""
@@ -139,7 +146,7 @@ class ArrayColumn(Column):
             return np.array([value is None for value in self.values()], np.bool_)
         return super().is_missing()
 
-    def levels(self) -> Factor:
+    def _factorize(self) -> Factor:
         return factorize(self.array)
 
     def values(self) -> list[Value]:

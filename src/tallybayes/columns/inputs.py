@@ -121,14 +121,10 @@ def _from_library(X: Any) -> Table:
 
     from tallybayes.columns.series import column_of
 
-    names = list(getattr(X, "column_names", ()) if hasattr(X, "num_rows") else _names_of(X))
-    for name, count in Counter(names).items():
-        if count > 1:
-            raise TallybayesError(f"{count} columns are named {name!r}. Rename or drop one.")
-    if names and _is_sparse_frame(X):
-        table = SparseMatrix(SparseRows.of(X.sparse.to_coo()), compact(names))
-        table.has_names = True
-        return table
+    if hasattr(X, "iloc") and X.ndim == 2:
+        return _from_pandas(X)
+    if hasattr(X, "num_rows"):
+        _refuse_repeats(getattr(X, "column_names", ()))
     if type(X).__name__ == "RecordBatch":
         import pyarrow as pa
 
@@ -137,26 +133,35 @@ def _from_library(X: Any) -> Table:
     if isinstance(data, nw.LazyFrame):
         data = data.collect()
     if isinstance(data, nw.DataFrame):
-        columns = compact(list(map(plain, data.columns)))
-        own_names = dict(zip(columns, data.columns, strict=True))
-
-        def fetch(name: Name) -> Column:
-            return column_of(data.get_column(own_names[name]))
-
-        return Frame(columns, len(data), fetch, has_names=True)
+        return Frame(compact(data.columns), len(data), lambda n: column_of(data[n]), has_names=True)
     if isinstance(data, nw.Series):
         return _from_documents(column_of(data))
     return _from_array(X)
 
 
-def _is_sparse_frame(X: Any) -> bool:
-    """Whether all of a pandas frame's columns are sparse, and leave out zeros, not gaps."""
-    is_sparse = hasattr(type(X), "sparse") and hasattr(X, "sparse")
-    return is_sparse and all(dtype.fill_value == 0 for dtype in X.dtypes)
+def _from_pandas(frame: Any) -> Table:
+    from tallybayes.columns.series import column_of_pandas
+
+    labels = frame.columns.tolist()
+    _refuse_repeats(labels)
+    names = compact(list(map(plain, labels)))
+    label_of = dict(zip(names, labels, strict=True))
+    if labels and _is_sparse(frame[labels[0]].dtype) and all(map(_is_sparse, frame.dtypes)):
+        table = SparseMatrix(SparseRows.of(frame.sparse.to_coo()), names)
+        table.has_names = True
+        return table
+    return Frame(names, len(frame), lambda n: column_of_pandas(frame[label_of[n]]), has_names=True)
 
 
-def _names_of(X: Any) -> Any:
-    return X.columns if hasattr(X, "iloc") and X.ndim == 2 else ()
+def _is_sparse(dtype: Any) -> bool:
+    """Whether a pandas column is sparse, and leaves out zeros, not gaps."""
+    return getattr(dtype, "fill_value", None) == 0
+
+
+def _refuse_repeats(names: Sequence[Name]) -> None:
+    if len(set(names)) < len(names):
+        [(name, count)] = Counter(names).most_common(1)
+        raise TallybayesError(f"{count} columns are named {name!r}. Rename or drop one.")
 
 
 def _unmasked(cells: Any) -> Array:

@@ -77,7 +77,7 @@ class PolarsColumn(Column):
     def is_missing(self) -> Array:
         return self.series.is_null().to_numpy()
 
-    def levels(self) -> Factor:
+    def _factorize(self) -> Factor:
         # Several times quicker than a cast to Enum. Among the most categories that a column may
         # have, the chance that any two share their 64 bits is 3e-8.
         codes, firsts = number_rows(self.series.hash().to_numpy().reshape(-1, 1))

@@ -8,14 +8,34 @@ import narwhals as nw
 import numpy as np
 
 from tallybayes._types import Array, Integers, Name, Value
+from tallybayes.columns.coded import CodedColumn
 from tallybayes.columns.column import ArrayColumn, Column
 from tallybayes.columns.kinds import Field, Kind
-from tallybayes.columns.levels import Factor, factorize, merge_equal
+from tallybayes.columns.levels import Factor, merge_equal
 from tallybayes.columns.values import EXACT_POWERS, LARGEST_EXACT, plain
 from tallybayes.kernels.decimals import divide_decimals
 from tallybayes.kernels.strings import number_strings
 
 _BOUND_TYPES = {"string": np.int32, "large_string": np.int64}
+
+
+def column_of_pandas(native: Any) -> Column:
+    """Wrap a pandas series. The usual types need no Narwhals, which takes longer than they do."""
+    dtype = native.dtype
+    if isinstance(dtype, np.dtype):
+        return ArrayColumn(native.to_numpy())
+    if hasattr(dtype, "categories") and len(dtype.categories) <= max(len(native), 100):
+        codes = native.array.codes
+        if codes.max(initial=-1) >= 0:
+            factor = Factor(codes, list(map(plain, np.asarray(dtype.categories, object).tolist())))
+            return CodedColumn(factor, Field(Kind.CATEGORY), is_whole=False)
+    if hasattr(dtype, "fill_value"):
+        return ArrayColumn(native.sparse.to_dense().to_numpy())
+    if dtype.name in ("str", "string"):
+        return PandasColumn(native.array, None)
+    if str(dtype) == "string_view[pyarrow]":
+        return column_of(nw.from_native(native.array.__arrow_array__(), series_only=True))
+    return _by_type(nw.from_native(native, series_only=True))
 
 
 def column_of(series: nw.Series[Any]) -> Column:
@@ -26,15 +46,11 @@ def column_of(series: nw.Series[Any]) -> Column:
 
         return polars_series.column_of(native)
     if series.implementation.is_pyarrow():
-        series = nw.from_native(_without_views(native), series_only=True)
-    elif isinstance(native.dtype, np.dtype):
-        return ArrayColumn(native.to_numpy())
-    elif hasattr(native.dtype, "categories") and (native.array.codes >= 0).any():
-        return CategoricalColumn(native.array, Field(Kind.CATEGORY))
-    elif hasattr(native.dtype, "fill_value"):
-        return ArrayColumn(native.sparse.to_dense().to_numpy())
-    elif str(native.dtype) == "string_view[pyarrow]":
-        return column_of(nw.from_native(native.array.__arrow_array__(), series_only=True))
+        return _by_type(nw.from_native(_without_views(native), series_only=True))
+    return column_of_pandas(native)
+
+
+def _by_type(series: nw.Series[Any]) -> Column:
     dtype = series.dtype
     if dtype in (nw.String, nw.Datetime, nw.Decimal):
         return _held(series, Field(Kind.DATE) if dtype == nw.Datetime else None)
@@ -104,18 +120,9 @@ class _LibraryColumn(Column):
     def __init__(self, cells: Any, declared: Field | None) -> None:
         self.cells = cells
         self.declared = declared
-        self._levels: Factor | None = None  # Choosing a structure reads a sample several times.
 
     @abstractmethod
     def _series(self) -> nw.Series[Any]: ...
-
-    @abstractmethod
-    def _factorize(self) -> Factor: ...
-
-    def levels(self) -> Factor:
-        if self._levels is None:
-            self._levels = self._factorize()
-        return self._levels
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -183,18 +190,6 @@ class PandasColumn(_LibraryColumn):
         import pandas as pd
 
         return nw.from_native(pd.Series(self.cells, copy=False), series_only=True)
-
-
-class CategoricalColumn(PandasColumn):
-    """A pandas categorical, whose codes are many times quicker to number than pandas finds them."""
-
-    def _factorize(self) -> Factor:
-        categories = self.cells.categories
-        if len(categories) > len(self):
-            return super()._factorize()
-        codes, present = factorize(self.cells.codes)
-        values = [*np.asarray(categories, object).tolist(), None]
-        return merge_equal(codes, [plain(values[code]) for code in present])
 
 
 class ArrowColumn(_LibraryColumn):

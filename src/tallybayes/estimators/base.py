@@ -265,7 +265,7 @@ class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
     ) -> Array:
         """Apply a method of the model. One row's result is `like` this, or else like the prior."""
         model, n_jobs = self._model, self.n_jobs
-        if not is_dask(X):
+        if type(X) is list or not is_dask(X):
             table = as_table(X)
             result = method(model, table, n_jobs)
             check_batch(model, table)

@@ -78,7 +78,7 @@ class Axis(Record):
         if self.values is None:
             levels[:] = factor.codes + 1
             return tuple(factor.values)
-        by_code = np.array([*map(self.index.level, factor.values), MISSING], np.int32)
+        by_code = np.array([*self.index.levels(factor.values), MISSING], np.int32)
         by_code.take(factor.codes, out=levels, mode="wrap")  # That mode makes no copy.
         return self.values
 

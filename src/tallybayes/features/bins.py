@@ -34,7 +34,8 @@ class Bins(Axis, tag="bins"):
         finder = BinFinder([position[axis.column] for axis in axes], [axis.cuts for axis in axes])
 
         def read(table: Table, inputs: Levels, levels: Levels) -> None:
-            if finder.fill(np.asarray(table.dense(columns), np.float64), levels):
+            numbers = table.dense(columns) if table.is_sparse else table.numbers(columns)
+            if finder.fill(numbers, levels):
                 table.check_numbers(columns, signed=True)
 
         return read

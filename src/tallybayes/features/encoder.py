@@ -48,7 +48,7 @@ class Features:
     _levels: Levels
     _n_read: int  # So many of the levels are read from cells, and the rest from those.
     _values: Values
-    _positions: dict[Axes, Integers]
+    _positions: dict[Axes, Integers | range]
     _table: Table  # to word errors and explanations
 
     def numbers(self, columns: Names) -> Array | SparseRows:
@@ -73,16 +73,19 @@ class Features:
         return self._texts[column]
 
     def levels(self, axes: Axes) -> Levels:
-        return self._levels.take(self._positions[axes], axis=0)
+        positions = self._positions[axes]
+        if type(positions) is range:  # They lie together, and need no copy.
+            return self._levels[positions.start :]
+        return self._levels.take(positions, axis=0)
 
     def values(self, axes: Axes) -> Values:
         """The values for which the levels of each axis stand."""
-        return tuple(self._values[at] for at in self._positions[axes][:-1].tolist())
+        return tuple(self._values[at] for at in self._positions[axes][:-1])
 
     def empty_rows(self) -> list[int]:
         """The positions of the rows in which every feature is missing."""
         # Nearly always, the first feature alone shows that there are none.
-        if self._n_read and np.count_nonzero(self._levels[0]) == self.n_rows:
+        if self._n_read and (self._levels.item(0) if self.n_rows == 1 else self._levels[0].all()):
             return []
         rows = np.arange(self.n_rows)
         if self._n_read:
@@ -116,7 +119,7 @@ class Encoder:
         self._texts = dict.fromkeys(spec.column for spec in specs if isinstance(spec, Documents))
         all_axes = [spec for spec in specs if isinstance(spec, Axes)]
         self._reader = LevelReader(axis for axes in all_axes for axis in axes.specs)
-        self._positions = {axes: self._reader.positions(axes.specs) for axes in all_axes}
+        self._positions = {axes: _as_run(self._reader.positions(axes.specs)) for axes in all_axes}
 
     def encode(self, table: Table) -> Features:
         """The features of a table that the schema has converted."""
@@ -132,6 +135,10 @@ class Encoder:
         return Features(
             table.n_rows, numbers, codes, texts, levels, n_read, values, positions, table
         )
+
+
+def _as_run(positions: Integers) -> Integers | range:
+    return range(positions[0], positions[-1] + 1) if (np.diff(positions) == 1).all() else positions
 
 
 _NO_LEVELS: tuple[Levels, Values] = np.zeros((0, 0), np.int32), ()

@@ -6,55 +6,87 @@ import cython
 import numpy as np
 from cython import address
 from cython.cimports.libc.math import fabs, isnan, log
-from cython.cimports.tallybayes.kernels.arrays import Floats, Floats2, Integers, OutInt32s2, Size
+from cython.cimports.tallybayes.kernels.arrays import (
+    Floats,
+    Floats2,
+    Int32s,
+    Integers,
+    Size,
+)
+from cython.cimports.tallybayes.kernels.vectors import RowReader, cells_of
 
 from tallybayes._limits import MAX_MAGNITUDE
 
+_LIMIT = cython.declare(cython.double, MAX_MAGNITUDE)
 _Labels = cython.struct(weight=cython.double, entropy=cython.double, n_classes=Size)
 
 
 @cython.final
 @cython.cclass
 class BinFinder:
-    """Axis a cuts the column at `positions[a]`, at the ascending `cuts[a]`."""
+    """Axis a cuts the column at `positions[a]`, at the ascending `cuts[a]`.
 
-    positions: Integers
-    cuts: Floats  # of all axes, end to end
+    A column is searched once, among the cuts of all its axes. Each axis then looks its level up.
+    """
+
+    axes: Integers  # column by column
+    axis_starts: Integers
+    cuts: Floats  # of all columns, end to end
     starts: Integers
+    levels: Int32s  # of all axes, end to end: for a missing number, and for each of the finest bins
+    level_starts: Integers
 
     def __init__(self, positions: Any, cuts: Any) -> None:
-        self.positions = np.array(positions, np.int64)
-        self.cuts = np.concatenate(cuts, dtype=np.float64)
-        self.starts = np.cumsum([0, *map(len, cuts)], dtype=np.int64)
+        by_column: list[list[Any]] = [[] for _ in range(max(positions) + 1)]
+        for position, own in zip(positions, cuts, strict=True):
+            by_column[position].append(own)
+        finest = [np.unique(np.concatenate(own)) if own[1:] else own[0] for own in by_column]
+        levels = [
+            np.concatenate([[0, 1], 1 + np.searchsorted(own, finest[position], "right")])
+            for position, own in zip(positions, cuts, strict=True)
+        ]
+        self.axes = np.argsort(positions).astype(np.int64)
+        self.axis_starts = np.cumsum([0, *map(len, by_column)], dtype=np.int64)
+        self.cuts = np.concatenate(finest, dtype=np.float64)
+        self.starts = np.cumsum([0, *map(len, finest)], dtype=np.int64)
+        self.levels = np.concatenate(levels, dtype=np.int32)
+        self.level_starts = np.cumsum([0, *map(len, levels)], dtype=np.int64)
 
-    def fill(self, numbers: Floats2, levels: OutInt32s2) -> bool:
-        """Put each number's bin plus one into `levels`, [axes, rows] of 0, unless it is missing.
+    def fill(self, numbers: Any, levels: Any) -> bool:
+        """Write each number's bin plus one, or 0 if it is missing, as [axes, rows].
 
         Says whether some number is too large to use.
         """
         column = cython.declare(cython.double[256])
-        limit: float = MAX_MAGNITUDE
+        found = cython.declare(cython.int[256])
         unusual: cython.bint = False
-        first: Size
+        reader: RowReader = RowReader(numbers, 64)
+        width, all_levels = reader.n_columns, cython.cast(cython.p_int, cells_of(levels))
+        first: Size = 0
         with cython.nogil:
-            for first in range(0, len(numbers), 256):
-                n_rows: Size = min(256, len(numbers) - first)
-                for axis in range(len(self.positions)):
-                    position, start = self.positions[axis], self.starts[axis]
+            while first < reader.n_rows:
+                n_rows: Size = min(256, reader.step, reader.n_rows - first)
+                rows = reader.read(first, n_rows)
+                for position in range(width):
                     for row in range(n_rows):
-                        column[row] = numbers[first + row, position]
-                        unusual |= fabs(column[row]) >= limit
-                    found = address(levels[axis, first])
+                        column[row], found[row] = rows[row * width + position], 0
+                        unusual |= fabs(column[row]) >= _LIMIT
                     # All rows bisect in step, which leaves no branch to mispredict.
-                    left: Size = self.starts[axis + 1] - start
+                    left: Size = self.starts[position + 1] - self.starts[position]
                     while left > 0:
                         half: Size = (left + 1) // 2
-                        middle = address(self.cuts[start + half - 1])
+                        middle = address(self.cuts[self.starts[position] + half - 1])
                         for row in range(n_rows):
                             found[row] += half * (middle[found[row]] < column[row])
                         left -= half
                     for row in range(n_rows):
                         found[row] += not isnan(column[row])
+                    for at in range(self.axis_starts[position], self.axis_starts[position + 1]):
+                        own = all_levels + self.axes[at] * reader.n_rows + first
+                        level_of = address(self.levels[self.level_starts[self.axes[at]]])
+                        for row in range(n_rows):
+                            own[row] = level_of[found[row]]
+                first += n_rows
         return unusual
 
 

@@ -7,8 +7,10 @@ import numpy as np
 from cython import address
 from cython.cimports.libc.stdint import int64_t, uint64_t
 from cython.cimports.tallybayes.kernels.arrays import (
+    Floats,
     Integers,
     OutIntegers,
+    OutIntegers2,
     OutUint64s,
     Size,
     Uint64s2,
@@ -101,6 +103,21 @@ def _number_small(numbers: Uint64s2, codes: OutIntegers, firsts: OutIntegers) ->
                 count += 1
             codes[row] = code_of[number]
     return count
+
+
+def weight_by_code(codes: Any, weights: Any, n_codes: Size) -> Any:
+    """The sum of the weights of each code, as `bincount` gives it."""
+    code_of: Integers = np.ascontiguousarray(codes, np.int64)
+    weight_of: Floats = np.ascontiguousarray(weights, np.float64)
+    # Each sum would wait for the last, so rows of weight 1 take turns in four counts.
+    counts = np.zeros((4, n_codes), np.int64)
+    in_turns: OutIntegers2 = counts
+    are_ones: cython.bint = True
+    with cython.nogil:
+        for row in range(len(code_of)):
+            in_turns[row & 3, code_of[row]] += 1
+            are_ones &= weight_of[row] == 1
+    return counts.sum(axis=0, dtype=float) if are_ones else np.bincount(codes, weights, n_codes)
 
 
 def rows_by_group(groups: Any, n_groups: Size) -> Any:

@@ -7,6 +7,7 @@ ones, and its cells follow `starts[t]` in C order. `levels` is [axes, rows].
 from typing import Any
 
 import cython
+import numpy as np
 from cython import address
 from cython.cimports.cpython.mem import PyMem_Free, PyMem_Malloc
 from cython.cimports.libc.stdint import int32_t, int64_t
@@ -14,6 +15,7 @@ from cython.cimports.libc.string import memset
 from cython.cimports.tallybayes.kernels.arrays import (
     Floats,
     Floats2,
+    Int32s,
     Int32s2,
     Integers,
     Integers2,
@@ -22,7 +24,7 @@ from cython.cimports.tallybayes.kernels.arrays import (
     Size,
 )
 from cython.cimports.tallybayes.kernels.lanes import ClassArray
-from cython.cimports.tallybayes.kernels.vectors import loops
+from cython.cimports.tallybayes.kernels.vectors import cells_of, loops
 
 
 def count_cells(
@@ -35,27 +37,50 @@ def count_cells(
     counts: OutFloats2,
 ) -> None:
     """Add each row's weight to its cell of each crosstab, if any. `counts` is [cells, classes]."""
-    cells = cython.declare(int32_t[2048])  # 512 rows of four crosstabs
-    own = cython.declare(cython.p_double[4])
-    n_classes = counts.shape[1]
+    n_rows, n_classes = len(classes), counts.shape[1]
+    labels: Int32s = np.array(classes, np.int32)
+    cells = cython.declare(int32_t[512])
+    # Rows often share a cell, and each sum then waits for the last. So whole rows are counted in
+    # four copies of a small crosstab, in which they take turns. Each begins with the cell -1.
+    copies = cython.declare(int32_t[4 * 2048])
+    are_equal: cython.bint = n_rows < 2**31
     first: Size
-    crosstab: Size
     with cython.nogil:
-        # Rows often share a cell, and each sum then waits for the last. Four wait together.
-        for crosstab in range(0, len(crosstabs), 4):
-            n_crosstabs: Size = min(4, len(crosstabs) - crosstab)
-            for first in range(0, len(classes), 512):
-                n_rows: Size = min(512, len(classes) - first)
-                for lane in range(n_crosstabs):
-                    _find(
-                        sizes, crosstabs, crosstab + lane, levels, first, n_rows, cells + 512 * lane
-                    )
-                    own[lane] = address(counts[starts[crosstab + lane], 0])
-                for row in range(n_rows):
-                    label, weight = classes[first + row], weights[first + row]
-                    for lane in range(4):
-                        if lane < n_crosstabs and cells[512 * lane + row] >= 0:
-                            own[lane][cells[512 * lane + row] * n_classes + label] += weight
+        for row in range(n_rows):
+            are_equal &= weights[row] == weights[0]
+        for crosstab in range(len(crosstabs)):
+            own = address(counts[starts[crosstab], 0])
+            size: Size = 1 + (starts[crosstab + 1] - starts[crosstab]) * n_classes
+            in_copies: cython.bint = are_equal and size <= min(2048, n_rows // 4)
+            memset(copies, 0, 4 * 4 * size * in_copies)
+            for first in range(0, n_rows, 512):
+                n_found: Size = min(512, n_rows - first)
+                _find(sizes, crosstabs, crosstab, levels, first, n_found, cells)
+                loops.add_axis(address(labels[first]), n_found, n_classes, cells)
+                if in_copies:
+                    _count_in_turns(cells, n_found, copies + 1, size)
+                    continue
+                for row in range(n_found):
+                    if cells[row] >= 0:
+                        own[cells[row]] += weights[first + row]
+            for cell in range(1, size if in_copies else 0):
+                count = copies[cell] + copies[size + cell]
+                count += copies[2 * size + cell] + copies[3 * size + cell]
+                own[cell - 1] += count * weights[0]
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _count_in_turns(
+    cells: cython.pointer[int32_t], n_rows: Size, copies: cython.pointer[int32_t], size: Size
+) -> cython.void:
+    for four in range(n_rows // 4):
+        for turn in range(4):
+            copies[turn * size + cells[4 * four + turn]] += 1
+    for row in range(n_rows // 4 * 4, n_rows):
+        copies[cells[row]] += 1
 
 
 def find_cells(sizes: Integers, crosstabs: Integers2, levels: Int32s2, found: OutIntegers2) -> None:
@@ -85,49 +110,60 @@ class EvidenceAdder:
         self.sizes, self.crosstabs, self.starts = grid
         self.evidence = evidence
 
-    def add(self, levels: Int32s2, scores: OutFloats2) -> None:
+    def add(self, levels: Int32s2, scores: Any) -> None:
         """A crosstab in which one of the row's levels is -1 adds nothing."""
         cells = cython.declare(int32_t[64])
-        n_crosstabs, n_classes = len(self.crosstabs), scores.shape[1]
+        n_crosstabs, n_classes = len(self.crosstabs), cython.cast(Size, self.evidence.shape[1])
         if n_crosstabs == 0:
             return
+        all_scores = cells_of(scores)
         if n_classes == 2:
-            self._add_pairs(levels, scores)
+            self._add_pairs(levels, all_scores)
             return
-        size = 8 * n_crosstabs * min(64, len(scores))
+        size = 8 * n_crosstabs * min(64, levels.shape[1])
         by_row = cython.cast(cython.pointer[int64_t], PyMem_Malloc(size))
         if by_row == cython.NULL:
             raise MemoryError
         starts, evidence = address(self.starts[0]), self.evidence.cells
         first: Size
         with cython.nogil:
-            for first in range(0, len(scores), 64):
-                n_rows: Size = min(64, len(scores) - first)
+            for first in range(0, levels.shape[1], 64):
+                n_rows: Size = min(64, levels.shape[1] - first)
                 for crosstab in range(n_crosstabs):
                     _find(self.sizes, self.crosstabs, crosstab, levels, first, n_rows, cells)
                     for row in range(n_rows):
                         by_row[row * n_crosstabs + crosstab] = cells[row]
-                own = address(scores[first, 0])
+                own = all_scores + first * n_classes
                 loops.add_looked_up(by_row, n_rows, n_crosstabs, starts, evidence, n_classes, own)
         PyMem_Free(by_row)
 
     @cython.cfunc
-    def _add_pairs(self, levels: Int32s2, scores: OutFloats2) -> None:
-        """With two classes, one crosstab at a time is quicker than gathering a row's cells."""
-        cells = cython.declare(int32_t[512])
+    def _add_pairs(self, levels: Int32s2, scores: cython.p_double) -> None:
+        """With two classes, four crosstabs at a time are quicker than gathering a row's cells."""
+        cells = cython.declare(int32_t[4 * 512])
+        evidence = cython.declare(cython.p_double[4])
         first: Size
+        four: Size
         with cython.nogil:
-            for first in range(0, len(scores), 512):
-                n_rows: Size = min(512, len(scores) - first)
-                own = address(scores[first, 0])
-                for crosstab in range(len(self.crosstabs)):
-                    _find(self.sizes, self.crosstabs, crosstab, levels, first, n_rows, cells)
-                    evidence = self.evidence.cells + 2 * self.starts[crosstab]
+            for first in range(0, levels.shape[1], 512):
+                n_rows: Size = min(512, levels.shape[1] - first)
+                for four in range(0, len(self.crosstabs), 4):
+                    for lane in range(4):
+                        own, at = cells + 512 * lane, four + lane
+                        if at < len(self.crosstabs):
+                            _find(self.sizes, self.crosstabs, at, levels, first, n_rows, own)
+                            evidence[lane] = self.evidence.cells + 2 * self.starts[at]
+                        else:
+                            memset(own, -1, 4 * n_rows)
                     for row in range(n_rows):
-                        if cells[row] >= 0:
-                            pair = evidence + 2 * cython.cast(Size, cells[row])
-                            left, right = own[2 * row] + pair[0], own[2 * row + 1] + pair[1]
-                            own[2 * row], own[2 * row + 1] = left, right
+                        pair = scores + 2 * (first + row)
+                        left, right = pair[0], pair[1]
+                        for lane in range(4):
+                            cell: Size = cells[512 * lane + row]
+                            if cell >= 0:
+                                left += evidence[lane][2 * cell]
+                                right += evidence[lane][2 * cell + 1]
+                        pair[0], pair[1] = left, right
 
 
 @cython.cfunc
@@ -143,10 +179,16 @@ def _find(
     n_rows: Size,
     cells: cython.pointer[int32_t],
 ) -> cython.void:
-    memset(cells, 0, 4 * n_rows)
     for position in range(crosstabs.shape[1]):
         axis = crosstabs[crosstab, position]
-        if axis >= 0:
+        if position == 0:
+            own = address(levels[axis if axis >= 0 else len(levels) - 1, first])
+            for row in range(n_rows):
+                cells[row] = own[row]
+        elif axis >= 0 and n_rows == 1:  # A vector loop takes longer to start than this.
+            level = levels[axis, first]
+            cells[0] = -1 if (cells[0] | level) < 0 else cells[0] * sizes[axis] + level
+        elif axis >= 0:
             loops.add_axis(address(levels[axis, first]), n_rows, sizes[axis], cells)
 
 

@@ -73,17 +73,31 @@ class LeafFinder:
     def _fill_masks(self, tree: Size) -> cython.void:
         under = address(self.under[self.starts[tree]])
         masks = address(self.masks[tree // 8, 0, tree % 8])
-        for slot in range(self.masks.shape[1]):
+        n_slots: Size = self.masks.shape[1]
+        # A split bars one side's leaves from a run of levels. Each run is marked at its inner
+        # end, and two sweeps along the axis then spread the marks.
+        barred: uint64_t[:, ::1] = np.zeros((2, n_slots + 1), np.uint64)
+        from_here, up_to_here = address(barred[0, 0]), address(barred[1, 0])
+        for slot in range(n_slots):
             masks[8 * slot] = under[0]
         for node in range(self.starts[tree], self.starts[tree + 1]):
-            axis, last_left = self.nodes[node, 0], self.nodes[node, 1]
-            left, of_missing = self.nodes[node, 2], self.nodes[node, 3]
-            origin = self.origins[axis]
-            for level in range(self.origins[axis + 1] - 1 - origin if left else 0):
-                child = of_missing if level == 0 else left + (level > last_left)
-                if child:
-                    sibling = 2 * left + 1 - child
-                    masks[8 * (origin + level)] &= ~under[sibling]
+            axis, left, of_missing = self.nodes[node, 0], self.nodes[node, 2], self.nodes[node, 3]
+            if not left:
+                continue
+            origin, top = self.origins[axis], self.origins[axis + 1] - 2
+            last_left: Size = min(origin + self.nodes[node, 1], top)
+            up_to_here[last_left] |= under[left + 1]
+            from_here[last_left + 1] |= under[left]
+            if of_missing:
+                masks[8 * origin] &= ~under[2 * left + 1 - of_missing]
+        for axis in range(len(self.origins) - 1):
+            lowest, highest = self.origins[axis] + 1, self.origins[axis + 1] - 2
+            rising, falling = cython.cast(uint64_t, 0), cython.cast(uint64_t, 0)
+            for step in range(highest - lowest + 1):
+                rising |= from_here[lowest + step]
+                falling |= up_to_here[highest - step]
+                masks[8 * (lowest + step)] &= ~rising
+                masks[8 * (highest - step)] &= ~falling
 
     def fill(self, levels: Int32s2, found: OutInt32s2) -> None:
         """Write each row's node, as [trees, rows], given its levels, as [axes, rows]."""

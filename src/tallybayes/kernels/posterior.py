@@ -2,46 +2,47 @@
 
 import cython
 import numpy as np
-from cython import address
+from cython import address, p_double, pointer
 from cython.cimports.cpython.mem import PyMem_Free, PyMem_Malloc
 from cython.cimports.libc.math import INFINITY
 from cython.cimports.libc.string import memcpy
 from cython.cimports.tallybayes.kernels.arrays import (
-    Floats,
     Floats2,
-    OutFloats2,
     OutIntegers,
     Size,
 )
-from cython.cimports.tallybayes.kernels.vectors import loops
+from cython.cimports.tallybayes.kernels.vectors import cells_of, loops
 
 from tallybayes._types import Array
 
 
-def fill_rows(scores: OutFloats2, row: Floats) -> None:
+def fill_rows(scores: Array, row: Array) -> None:
     """Copy the row into every row. Doubling the filled part is quick however short a row is."""
-    size, filled = len(scores) * len(row), len(row)
+    filled: Size = len(row)
+    size: Size = len(scores) * filled
     if size == 0:
         return
-    cells = address(scores[0, 0])
+    cells, first = cells_of(scores), cells_of(row)
     with cython.nogil:
-        memcpy(cells, address(row[0]), 8 * filled)
+        memcpy(cells, first, 8 * filled)
         while filled < size:
             memcpy(cells + filled, cells, 8 * min(filled, size - filled))
             filled *= 2
 
 
-def shift_to_best(scores: OutFloats2, fallback: Floats) -> Size:
+def shift_to_best(scores: Array, fallback: Array) -> Size:
     """Make each row's best score 0. Rows that are impossible in all classes take the fallback.
 
     Returns how many of those there are, as do the functions that normalise.
     """
     impossible: Size = 0
+    n_rows, n_classes = len(scores), len(fallback)
+    cells, otherwise = cells_of(scores), cells_of(fallback)
     with cython.nogil:
-        for row in range(len(scores)):
-            own = address(scores[row, 0])
-            best = _best(own, fallback, address(impossible))
-            for label in range(len(fallback)):
+        for row in range(n_rows):
+            own = cells + row * n_classes
+            best = _best(own, n_classes, otherwise, address(impossible))
+            for label in range(n_classes):
                 own[label] -= best
     return impossible
 
@@ -50,14 +51,14 @@ def shift_to_best(scores: OutFloats2, fallback: Floats) -> Size:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _best(row: cython.p_double, fallback: Floats, impossible: cython.pointer[Size]) -> float:
+def _best(row: p_double, n_classes: Size, fallback: p_double, impossible: pointer[Size]) -> float:
     """A row's largest score. An impossible row is counted, and first takes the fallback."""
     best: float = -INFINITY
-    for label in range(len(fallback)):
+    for label in range(n_classes):
         best = max(best, row[label])
     if best == -INFINITY:
         impossible[0] += 1
-        for label in range(len(fallback)):
+        for label in range(n_classes):
             row[label] = fallback[label]
             best = max(best, fallback[label])
     return best
@@ -79,22 +80,23 @@ def first_largest(matrix: Array) -> Array:
     return result
 
 
-def to_probabilities(scores: OutFloats2, fallback: Floats) -> Size:
-    n_classes = len(fallback)
-    step: Size = max(1, min(len(scores), 512 // n_classes))
+def to_probabilities(scores: Array, fallback: Array) -> Size:
+    n_all, n_classes = len(scores), len(fallback)
+    cells, otherwise = cells_of(scores), cells_of(fallback)
+    step: Size = max(1, min(n_all, 512 // n_classes))
     largest = cython.cast(cython.p_double, PyMem_Malloc(8 * step * n_classes))
     if largest == cython.NULL:
         raise MemoryError
     impossible: Size = 0
     first: Size = 0
     with cython.nogil:
-        while first < len(scores):
-            n_rows = min(step, len(scores) - first)
+        while first < n_all:
+            n_rows, own = min(step, n_all - first), cells + first * n_classes
             for row in range(n_rows):
-                best = _best(address(scores[first + row, 0]), fallback, address(impossible))
+                best = _best(own + row * n_classes, n_classes, otherwise, address(impossible))
                 for label in range(n_classes):
                     largest[row * n_classes + label] = best
-            loops.normalise(address(scores[first, 0]), n_rows, n_classes, largest)
+            loops.normalise(own, n_rows, n_classes, largest)
             first += n_rows
     PyMem_Free(largest)
     return impossible

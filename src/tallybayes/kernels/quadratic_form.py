@@ -12,6 +12,8 @@ from cython.cimports.tallybayes.kernels.vectors import RowReader, cells_of, loop
 
 from tallybayes._limits import MAX_MAGNITUDE
 
+_LIMIT = cython.declare(cython.double, MAX_MAGNITUDE)
+
 
 @cython.final
 @cython.cclass
@@ -57,7 +59,7 @@ class FormScorer:
         presence = standardised + (step + 1) * self.n_columns
         components = presence + step
         densities = components + step * self.width
-        all_scores, limit = cells_of(scores), cython.cast(cython.double, MAX_MAGNITUDE)
+        all_scores = cells_of(scores)
         is_huge: cython.bint = False
         first: Size = 0
         with cython.nogil:
@@ -65,7 +67,7 @@ class FormScorer:
                 n_rows: Size = min(step, reader.n_rows - first)
                 rows = reader.read(first, n_rows)
                 for at in range(n_rows * self.n_columns):
-                    is_huge |= fabs(rows[at]) >= limit
+                    is_huge |= fabs(rows[at]) >= _LIMIT
                 for row in range(n_rows):
                     start = row * self.n_columns
                     presence[row] = self._standardise(rows + start, standardised + start)

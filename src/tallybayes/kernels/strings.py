@@ -47,13 +47,14 @@ def _number(
         return -1
     # So sparse a table seldom needs a second probe, whose branch would be mispredicted.
     mask: Size = 8 * len(firsts) - 1
+    shift: Size = 64 - cython.cast(object, mask).bit_length()
     memory: OutIntegers = np.full((mask + 1) * cython.sizeof(_Slot) // 8, -1, np.int64)
     slots = cython.cast(cython.pointer[_Slot], address(memory[0]))
     buffer = address(text[0])
     count: Size = 0
     row: Size = -1
     with cython.nogil:
-        while (row := _number_known(text, bounds, missing, slots, mask, codes, row + 1)) < len(
+        while (row := _number_known(text, bounds, missing, slots, shift, codes, row + 1)) < len(
             codes
         ):
             start: Size = bounds[row]
@@ -61,7 +62,7 @@ def _number(
             if start < 0 or not 0 <= size <= min(len(text) - start, 0x7FFFFFFF):
                 return -1
             head = _head(buffer + start, size, len(text) - start)
-            at: Size = _hash(head, buffer + start, size, len(text) - start) & mask
+            at: Size = _hash(head, buffer + start, size, len(text) - start) >> shift
             while slots[at].code >= 0:
                 if not _differs(slots + at, head, size):
                     spelling = buffer + bounds[firsts[slots[at].code]]
@@ -86,7 +87,7 @@ def _number_known(
     bounds: Integers,
     missing: Bytes,
     slots: cython.pointer[_Slot],
-    mask: Size,
+    shift: Size,
     codes: OutIntegers,
     first: Size,
 ) -> Size:
@@ -104,7 +105,7 @@ def _number_known(
         if start >= safe_starts or size > 24:
             return row
         head = _head(address(text[start]), size, 24)
-        slot = slots + (_hash(head, cython.NULL, size, 0) & mask)
+        slot = slots + (_hash(head, cython.NULL, size, 0) >> shift)
         if _differs(slot, head, size):
             return row
         codes[row] = slot.code
@@ -153,13 +154,14 @@ def _word(string: cython.pointer[cython.const[uint8_t]]) -> uint64_t:
 @cython.exceptval(check=False)
 def _hash(
     head: _Head, string: cython.pointer[cython.const[uint8_t]], size: Size, readable: Size
-) -> Size:
-    state: uint64_t = _mixed(head, size)
+) -> uint64_t:
+    """A hash whose top bits are the best mixed."""
+    state: uint64_t = _mixed(head, 0)
     done: Size = 24
     while done < size:
-        state = _mixed(_head(string + done, size - done, readable - done), state)
+        state = _mixed(_head(string + done, size - done, readable - done), state ^ (state >> 29))
         done += 24
-    return (state * _ODD) >> 40
+    return state
 
 
 @cython.cfunc
@@ -167,5 +169,4 @@ def _hash(
 @cython.nogil
 @cython.exceptval(check=False)
 def _mixed(head: _Head, state: uint64_t) -> uint64_t:
-    state = (state + head.first) * _ODD + head.second * _SECOND_ODD + head.third * _THIRD_ODD
-    return state ^ (state >> 29)
+    return (state + head.first) * _ODD + head.second * _SECOND_ODD + head.third * _THIRD_ODD

@@ -53,7 +53,7 @@ LEVEL: str = loops.level.decode("ascii")
 
 
 def cells_of(array: Any) -> cython.p_double:
-    """The start of a float64 array in C order. A typed view takes ten times as long to make."""
+    """The start of an array in C order. A typed view takes ten times as long to make."""
     view = cython.declare(Py_buffer)
     PyObject_GetBuffer(array, cython.address(view), PyBUF_SIMPLE)
     cells = cython.cast(cython.p_double, view.buf)

@@ -65,6 +65,10 @@ def fill_root(
     with cython.nogil:
         for at in range(len(terms)):
             own = address(evidence[terms[at], 0, 0])
+            if evidence.shape[1] == 1:  # With two classes, a row has just one cell.
+                for cell in range(len(cells)):
+                    root[at, cell] = scales[cell] * (1 - pulls[cell]) * own[cells[cell]]
+                continue
             for row in range(len(centres)):
                 centres[row] = 0
             for cell in range(len(cells)):

@@ -138,7 +138,7 @@ class Statistics(Record, tag="statistics"):
     def known(self, learning: bool) -> Known:
         """The classes and categories, as which later rows are read."""
         categories = {name: KnownValues(values) for name, values in self.categories.items()}
-        return Known(KnownValues(self.classes), categories, learning)
+        return Known(KnownValues(self.classes), categories, learning, self.plan.found_group)
 
     def respell_like(self, other: Self) -> Self:
         """Respell the categories as the other statistics do, so that the two can be added."""

@@ -36,7 +36,6 @@ class Respelt(Column):
         self.cells, self._respell = cells, respell
         self.declared = cells.declared
         self.notes = set() if notes is None else notes
-        self._levels: Factor | None = None  # In Python 3.11, cached_property locks out threads.
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -47,16 +46,12 @@ class Respelt(Column):
     def kind(self) -> Kind | None:
         return self.cells.kind()
 
-    def levels(self) -> Factor:
-        if self._levels is None:
-            self._levels = self._factorize()
-        return self._levels
-
     def _factorize(self) -> Factor:
         codes, values = self.cells.levels()
         respelt = list(map(self._respell, values))
-        if respelt != values:
-            self.notes.add(for_categories(values, respelt))
+        if respelt == values:
+            return Factor(codes, respelt)
+        self.notes.add(for_categories(values, respelt))
         return merge_equal(codes, respelt)
 
     def values(self) -> list[Value]:
@@ -226,17 +221,22 @@ class Known(NamedTuple):
     classes: KnownValues
     categories: Mapping[Name, KnownValues]
     learning: bool
+    group: Name | None = None  # a column whose new values, such as new customers, are normal
 
     def labels(self, column: Column) -> Column:
         return Respelt(column, partial(self.classes.as_class, self.learning))
 
     def column(self, name: Name, column: Column, field: Field) -> Column:
-        known = self.categories.get(name)
-        if known is None:
+        if name not in self.categories:
             return as_categories(column, field.kind, field.spellings)
-        if self.learning:
-            return Respelt(_cells_of(column), partial(known.for_learning, field.kind))
-        return Respelt(_cells_of(column), partial(known.for_scoring, name, field.kind))
+        return Respelt(_cells_of(column), self.respelling(name, field.kind))
+
+    def respelling(self, name: Name, kind: Kind) -> Callable[[Value], Value]:
+        """Return the function that reads a cell of a column whose categories are known."""
+        known = self.categories[name]
+        if self.learning or name == self.group:
+            return partial(known.for_learning, kind)
+        return partial(known.for_scoring, name, kind)
 
 
 def by_loose_form(values: Iterable[Value]) -> dict[str, list[str]]:

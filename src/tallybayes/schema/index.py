@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
 from functools import cached_property
+from itertools import repeat
+from typing import Any
 
 import numpy as np
 
@@ -44,13 +46,14 @@ class Index:
 
     def __init__(self, values: Sequence[Value]) -> None:
         self.values = values
-        self._positions = {value: position for position, value in enumerate(values)}
+        self._positions = dict(zip(values, range(len(values)), strict=True))
 
     def find(self, values: Sequence[Value]) -> Integers:
         """The position of each value, or -1."""
-        exact = self._positions.get
-        found = [self._by_meaning(v) if (at := exact(v)) is None else at for v in values]
-        return np.array(found, np.int64)
+        found = np.fromiter(map(self._positions.get, values, repeat(-1)), np.int64, len(values))
+        for at in np.flatnonzero(found < 0).tolist():
+            found[at] = self._by_meaning(values[at])
+        return found
 
     def level(self, value: Value) -> int:
         """The position of a value counted from 1, which leaves 0 for a missing one; or -1."""
@@ -58,6 +61,13 @@ class Index:
         if position is None:
             position = self._by_meaning(value)
         return position + 1 if position >= 0 else -1
+
+    def levels(self, values: Sequence[Value]) -> list[int]:
+        """The `level` of each value."""
+        found: list[Any] = list(map(self._levels.get, values))
+        if None in found:
+            return [level or self.level(value) for level, value in zip(found, values, strict=True)]
+        return found
 
     def extended(self, values: Sequence[Value]) -> tuple[tuple[Value, ...], Integers]:
         """The known values followed by the new ones, and where each given value lies in them."""
@@ -67,10 +77,21 @@ class Index:
         return (*self.values, *(values[at] for at in new.tolist())), positions
 
     def _by_meaning(self, value: Value) -> int:
+        if type(value) is self._only_type:
+            return -1
         if isinstance(value, str):
-            return self._typed.get(literal(value), -1) if self._typed else -1
+            return self._typed.get(literal(value), -1)
         meaning = _meaning(value)
         return self._typed.get(meaning, self._spelt.get(meaning, -1))
+
+    @cached_property
+    def _levels(self) -> dict[Value, int]:
+        return dict(zip(self.values, range(1, 1 + len(self.values)), strict=True))
+
+    @cached_property
+    def _only_type(self) -> type | None:
+        types = set(map(type, self.values))
+        return types.pop() if len(types) == 1 else None
 
     @cached_property
     def _typed(self) -> dict[Value, int]:

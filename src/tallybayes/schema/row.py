@@ -18,16 +18,19 @@ _NUMBER_TYPES = frozenset({int, float, bool, type(None), *_NUMPY_TYPES})
 class Row(Frame):
     """A converted frame that also gives single cells, since making a column takes far longer."""
 
+    n_rows, has_optional_columns, only_row = 1, True, None
+
     def __init__(
         self,
-        cells: Mapping[Name, Value],
+        table: Frame,
         fetch: Callable[[Name], Column],
         fields: Mapping[Name, Field],
         known: Known,
         percentages: frozenset[Name],
     ) -> None:
-        super().__init__(tuple(cells), 1, fetch, has_optional_columns=True)
-        self.cells, self._fields, self._known, self._percentages = cells, fields, known, percentages
+        self.names, self._fetch, self._fetched = table.names, fetch, {}
+        self.cells: Mapping[Name, Value] = table.only_row or {}
+        self._fields, self._known, self._percentages = fields, known, percentages
 
     def numbers(self, columns: Names) -> Array:
         cells = list(map(self.cells.get, columns))
@@ -36,13 +39,15 @@ class Row(Frame):
             for at, name in enumerate(columns):
                 if name in self._percentages or type(cells[at]) not in _NUMBER_TYPES:
                     [cells[at]] = self.column(name).numbers(name)
-        return np.array([cells], np.float64)
+        return np.fromiter(cells, np.float64, len(cells))[None]
 
     dense = numbers
 
     def category(self, name: Name) -> Value:
         """The category that a cell stands for, or None if it is missing."""
-        value, known = plain(self.cells.get(name)), self._known.categories.get(name)
-        if known is None:
+        if name not in self._known.categories:
             return self.column(name).values()[0]
-        return None if value is None else known.for_scoring(name, self._fields[name].kind, value)
+        value = plain(self.cells.get(name))
+        return (
+            None if value is None else self._known.respelling(name, self._fields[name].kind)(value)
+        )

@@ -117,7 +117,7 @@ class Schema(Record, tag="schema"):
             return _converted(name, column, fields[name], known) if name in fields else column
 
         if known and not known.learning and table.only_row is not None:
-            return Row(table.only_row, fetch, fields, known, self._percentages)
+            return Row(table, fetch, fields, known, self._percentages)
         return Frame(table.names, table.n_rows, fetch, table.has_optional_columns)
 
     @cached_property

@@ -202,6 +202,8 @@ class DropIn(PickledByPublicName, ClassifierMixin, BaseEstimator, ABC):
                 f"`classes={classes!r}` is not the same as on last call to partial_fit, "
                 f"was: {self.classes_!r}"
             )
+        if type(classes) is np.ndarray and classes.ndim == 1 and classes.dtype.kind in "iubU":
+            return np.unique(classes)  # scikit-learn's checks take longer than a small batch.
         return unique_labels(classes)
 
     def _sort_classes(self, classes: Any) -> Array:

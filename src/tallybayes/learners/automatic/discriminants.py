@@ -1,6 +1,5 @@
 """The columns of AutoBayes's two discriminants, and their evidence on rows that are left out."""
 
-from dataclasses import replace
 from math import isqrt
 
 import numpy as np
@@ -57,8 +56,7 @@ def left_out_evidence(group: Group, holdout: Holdout, rows: Integers) -> Floats:
     family = group.family
     assert isinstance(family, Discriminants)
     if holdout.is_grouped:
-        alone = (replace(family, weights=weights) for weights in np.eye(len(TITLES)))
-        return np.array([cross_validated(Group(f, group.columns), holdout, rows) for f in alone])
+        return cross_validated(group, holdout, rows)
 
     cells = holdout.sample.table.floats(group.columns)
     numbers = family.standardised(cells)
@@ -90,7 +88,8 @@ def _without_each_row(
     remaining = class_weight[classes] - weights
     is_alone = remaining <= 1e-9 * weights  # Nothing is left of its class to score it by.
     growth = class_weight[classes] / np.where(is_alone, np.inf, remaining)
-    own_gaps = numbers - normals.mean[classes]
+    by_column = numbers.T.copy()  # NumPy is slow along a short axis.
+    own_gaps = by_column - normals.mean.T.take(classes, axis=1)
     covariance_weight = normals.own_share * class_weight + normals.pooled_share * class_weight.sum()
 
     densities = np.empty((len(class_weight), len(numbers)))
@@ -98,20 +97,20 @@ def _without_each_row(
         if label < len(normals.variance):  # Otherwise it shares the last one's covariance.
             whitening = normals.rotation[label] / np.sqrt(normals.variance[label])
             log_determinant = np.log(normals.variance[label]).sum()
-            u, means = own_gaps @ whitening, normals.mean @ whitening
-            uu = np.vecdot(u, u)
+            u, whitened = whitening.T @ own_gaps, whitening.T @ by_column
+            uu = np.einsum("jr,jr->r", u, u)
         is_own = classes == label
-        shifts = means - means[label]  # The gap v from this class's mean is u plus a shift.
-        along = np.vecdot(u, shifts[classes])
-        uv = np.where(is_own, growth * uu, uu + along)
-        vv = np.where(is_own, growth**2 * uu, uu + 2 * along + np.vecdot(shifts, shifts)[classes])
+        v = whitened - (normals.mean[label] @ whitening)[:, None]  # the gap from this class's mean
+        stretch = 1 + is_own * (growth - 1)
+        uv = stretch * np.einsum("jr,jr->r", u, v)
+        vv = stretch**2 * np.einsum("jr,jr->r", v, v)
 
         own_share = normals.own_share * is_own
         lost = weights * growth * (own_share + normals.pooled_share) / weight
         determinant_ratio = np.maximum(1 - lost * uu, 1e-12)
         weight_ratio = 1 - own_share * weights / weight
         distance = weight_ratio * (vv + lost * uv**2 / determinant_ratio)
-        volume = log_determinant + np.log(determinant_ratio) - u.shape[1] * np.log(weight_ratio)
+        volume = log_determinant + np.log(determinant_ratio) - len(u) * np.log(weight_ratio)
         densities[label] = -(volume + distance) / 2
 
     evidence = -SOFTNESS * np.log1p((densities.max(axis=0) - densities) / SOFTNESS)

@@ -11,29 +11,32 @@ from tallybayes._types import Name
 from tallybayes.families.structured.weighted_tables import WeightedTables
 from tallybayes.features import Axes
 from tallybayes.kernels.posterior import to_probabilities
-from tallybayes.learners.automatic.holdout import Holdout
+from tallybayes.learners.automatic.holdout import N_FOLDS, Holdout
 from tallybayes.learners.automatic.terms import cross_validated
 from tallybayes.models.plan import Group, Plan
 from tallybayes.tallies.grid import as_crosstabs
 
 _WEIGHTS = np.linspace(0, 1.5, 16)
-_SCORED_CELLS = 40_000  # rows times classes: plenty to fit one weight
+_SCORED_ROWS = 5_000  # plenty to fit one weight
+_MOST_CELLS = 40_000  # rows times classes
 _SHRINKING = 2  # times a column's, which makes it four rows
 
 
 def with_group_term(plan: Plan, name: Name, holdout: Holdout) -> Plan:
     """The plan with a term for the column, weighted on rows whose siblings stay in the tallies."""
     holdout = replace(holdout, groups=None)
-    rows = holdout.at_most(_SCORED_CELLS // len(holdout.labels.classes) + 1)
+    rows = np.flatnonzero(holdout.folds <= N_FOLDS * _SCORED_ROWS // holdout.n_rows)
+    rows = rows[:: 1 + len(rows) * len(holdout.labels.classes) // _MOST_CELLS]
     labels = holdout.labels.rows(rows)
     scores = np.log(holdout.labels.class_weight()) + [bias for _, bias in plan.bias]
-    scores = scores + sum(cross_validated(group, holdout, rows) for group in plan.groups)
+    for group in plan.groups:
+        scores = scores + cross_validated(group, holdout, rows).sum(axis=0)
 
     def term(weight: float) -> Group:
         axes, unit = Axes.of([name], [None]), _SHRINKING * holdout.unit
         return Group(plain_tables(axes, 0, weight, unit), (name,))
 
-    evidence = cross_validated(term(1), holdout, rows)
+    [evidence] = cross_validated(term(1), holdout, rows)
 
     def loss(weight: float) -> float:
         chances = scores + weight * evidence

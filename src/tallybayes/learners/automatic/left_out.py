@@ -16,7 +16,7 @@ from tallybayes.learners.sample import LevelSample
 from tallybayes.tallies.grid import Grid, as_crosstabs
 
 _PAIR_BINS = 16
-_PIECE = 400_000  # of work, for a thread at a time: one for each row, and ten for each cell
+_PIECE = 1_500_000  # of work, for a thread at a time: one for each row, and ten for each cell
 _LEAST_CLASS_WEIGHT = 1e-6  # of a class whose rows are all in the fold that is left out
 
 

@@ -180,5 +180,6 @@ def _drawn(doubts: Floats, weights: Floats, size: int) -> tuple[Integers, Floats
         return np.arange(len(weights)), weights
     importance = weights * np.sqrt(np.maximum(doubts * (1 - doubts / 2), 1e-12))
     chances = np.minimum(importance * (size / importance.sum()), 1)
-    rows = np.flatnonzero(np.diff(np.cumsum(chances).astype(np.int64), prepend=0))
+    passed = np.cumsum(chances).astype(np.int32)
+    rows = np.flatnonzero(passed != np.append(0, passed[:-1]))
     return rows, weights[rows] / chances[rows]

@@ -105,6 +105,9 @@ class Database(ABC):
         """Run one statement, and return its rows."""
         return self._connection.execute(statement).fetchall()
 
+    def prepare_scan(self, table: TableName) -> None:  # noqa: B027
+        """Get ready to read nothing but this table, from start to end."""
+
     def cancel(self) -> None:
         """Stop the fetch that another thread is waiting for."""
         self._connection.interrupt()

@@ -1,5 +1,6 @@
 """DuckDB's files, through its own package."""
 
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -20,6 +21,8 @@ _FETCHED_AS = {
     "BIGNUM": "{0}::DOUBLE",
     "INTERVAL": "epoch({0})",
 }
+_LONGEST = re.compile(r"max.string.length\W+(\d+)", re.IGNORECASE)
+_HELD_ROWS = 8 * 2048  # Each thread holds a few vectors of this many.
 
 
 class DuckDB(Database):
@@ -41,6 +44,19 @@ class DuckDB(Database):
     def fetch(self, source: str, types: Mapping[str, str], rows: int) -> Blocks:
         query = select([_fetched(*each) for each in types.items()], source)
         yield from blocks_of(self._connection.sql(query).to_arrow_reader(rows))
+
+    def prepare_scan(self, table: TableName) -> None:
+        """Allow a stored table's scan the memory that it needs: DuckDB would keep all it reads."""
+        stored = self.run("SELECT schema_name, table_name FROM duckdb_tables()")
+        if table not in stored:  # A view may need much more.
+            return
+        rows = self.run(f"SELECT stats(COLUMNS(*))::VARCHAR FROM {table.sql()} LIMIT 1")
+        columns = [each for row in rows for each in row]
+        longest = [_LONGEST.search(each) for each in columns if "unicode" in each.lower()]
+        if columns and all(longest):
+            row_bytes = sum(int(found[1]) for found in longest if found)
+            needed = 2**25 + 2**20 * len(columns) + _HELD_ROWS * row_bytes
+            self.run(f"SET threads = 2; SET memory_limit = '{needed}B'")
 
     def append(self, table: TableName, frames: Iterator[pl.DataFrame]) -> None:
         for frame in frames:

@@ -20,7 +20,7 @@ from tallybayes.files.databases.spool import Spool
 from tallybayes.files.readers.base import Block, Reader, ReadOptions, Wanted, check_width
 from tallybayes.schema.names import match_names
 
-_BLOCK_CELLS = 1 << 21
+_BLOCK_CELLS = 1 << 20
 _PATIENCE = 0.1  # seconds. Once Polars is loaded, Ctrl-C ends no wait that has no limit.
 _DECIMAL_DIGITS = 38  # the most that Polars holds
 
@@ -108,6 +108,7 @@ class DatabaseReader(Reader):
         if options.query is None:
             table = self.database.choose(options.table)
             self.name = f"{self.database.name} (table {table.name})"
+            self.database.prepare_scan(table)
             return table.sql()
         self.name = f"{self.database.name} (query)"
         self._remedy = "Check the database, and that --query is one SELECT."

@@ -1,6 +1,7 @@
 """An export gives the library's answers on the table of its training, however that is loaded."""
 
 import csv
+import re
 import runpy
 from datetime import datetime, timedelta, timezone
 from decimal import Decimal
@@ -163,13 +164,17 @@ def test_a_model_of_single_precision(engine, family, runtimes, engines):
         (cycled("{at:%d/%m/%Y}"), "date", "text", "Wed Jan 31 10:00:00 UTC 2024"),
         (cycled("{at:%H:%M %d/%m/%Y}"), "date", "text", "10:05 11/01/2024"),
         (cycled("007", "7"), None, "integer", 7),
+        (cycled("1,2{n}", "{n}.5"), None, "text", "1,5"),
+        (cycled("$1,2{n}.50"), None, "text", "-$0,500"),
+        (cycled("1,2{n}", "{n}.5"), None, "text", "1.234,567"),
+        (cycled("1.2{n},50"), None, "text", "1.5"),
     ],
-    ids=["currency", "wide digits", "new date", "time first", "lost zeros"],
 )
 def test_what_sql_cannot_read_fails(engine, trained, family, type_, cell, runtimes, engines):
     model = tb.NaiveBayes(family).fit(pd.DataFrame({"x": trained}), LABELS)
     database = engines(engine)
-    with pytest.raises(Exception, match=f"column x |{cell}|JAN|timestamp") as caught:
+    message = f"column x |{re.escape(str(cell))}|JAN|timestamp"
+    with pytest.raises(Exception, match=message) as caught:
         scored(runtimes, model, database, {"x": type_}, [[cell]])
     assert "syntax error" not in str(caught.value).lower()
 

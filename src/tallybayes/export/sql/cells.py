@@ -23,6 +23,13 @@ _ADORNMENT = re.compile(rf"[.,]-|[{_MINUS_SIGNS}]|[^{_MINUS_SIGNS}0]+")
 _TRIMMED = "CASE WHEN x LIKE ' %' OR x LIKE '% ' THEN TRIM(x) ELSE x END"  # DuckDB trims slowly.
 _WITHOUT_ZEROS = "CASE WHEN x LIKE '%.%' THEN RTRIM(RTRIM(x, '0'), '.') ELSE x END"
 _WITH_SIGN_FIRST = "CASE WHEN x LIKE '%-' THEN '-' || RTRIM(x, '-') ELSE x END"
+# A separator of thousands is followed by three digits. Without it, 1,5 and 0,500 would be whole.
+_IS_MISPLACED = (
+    "x LIKE '%{separator}%' AND ("
+    "NOT (x LIKE '%{separator}___' OR x LIKE '%{separator}___{mark}%') "
+    "OR x LIKE '%{mark}%{separator}%' OR x LIKE '%{separator}_{mark}%' "
+    "OR x LIKE '0%' OR x LIKE '-0%')"
+)
 
 
 class CellReader:
@@ -100,30 +107,44 @@ class CellReader:
 
     def _written_number(self) -> Sql:
         forms = cleanups.details(self.field, cleanups.AROUND)
-        text = digits = self.text()
-        for old, new in self._replacements(forms).items():
-            digits = filled("REPLACE(x, old, new)", x=digits, old=old, new=new)
+        text = self.text()
+        digits = _replaced(text, _adornments(forms))
         if any(set(form.partition("0")[2]) & set(_MINUS_SIGNS) for form in forms):
             digits = filled(_WITH_SIGN_FIRST, x=digits)
-        is_bad = idiom(self.engine, idioms.IS_NO_NUMBER, x=digits)
-        number = self.failing(cast(digits, "double"), is_bad, "holds no number")
+        plain = _replaced(digits, self._plain_spellings())
+        is_bad = idiom(self.engine, idioms.IS_NO_NUMBER, x=plain)
+        separator = POINT if self.field.decimal == COMMA else COMMA
+        if cleanups.GROUPS + separator in self.field.cleanups:
+            mark = COMMA if separator == POINT else POINT
+            is_misplaced = filled(_IS_MISPLACED.format(separator=separator, mark=mark), x=digits)
+            is_bad = is_misplaced if is_bad is None else exp.or_(is_bad, is_misplaced)
+        number = self.failing(cast(plain, "double"), is_bad, "holds no number")
         for sign in "%％":
             if any(sign in form for form in forms):
                 share = "number / CASE WHEN STRPOS(x, sign) > 0 THEN 100 ELSE 1 END"
                 number = filled(share, number=number, x=text, sign=sign)
         return number
 
-    def _replacements(self, forms: list[str]) -> dict[str, str]:
-        """What turns the column's texts into plain numbers, in order."""
-        adornments = {each.strip(" ") for form in forms for each in _ADORNMENT.findall(form)} - {""}
-        longest_first = sorted(adornments, key=lambda each: (-len(each), each))
-        replacements = {each: "-" if each in _MINUS_SIGNS else "" for each in longest_first}
-        replacements.pop("-", None)
-        separators = cleanups.details(self.field, cleanups.GROUPS)
-        replacements |= dict.fromkeys([*separators, *" " * bool(forms)], "")
+    def _plain_spellings(self) -> dict[str, str]:
+        """The replacements that turn the column's bare numbers into plain ones, in order."""
+        replacements = dict.fromkeys(cleanups.details(self.field, cleanups.GROUPS), "")
         if self.field.decimal == COMMA:
             replacements[COMMA] = POINT
         for word, digit in ("true", "1"), ("false", "0"):
             if cleanups.BOOLEAN_WORDS in self.field.cleanups:
                 replacements |= dict.fromkeys([word, word.title(), word.upper()], digit)
         return replacements
+
+
+def _adornments(forms: list[str]) -> dict[str, str]:
+    """The replacements that take signs, units and spaces off numbers of these forms, in order."""
+    adornments = {each.strip(" ") for form in forms for each in _ADORNMENT.findall(form)}
+    longest_first = sorted(adornments - {"", "-"}, key=lambda each: (-len(each), each))
+    replacements = {each: "-" if each in _MINUS_SIGNS else "" for each in longest_first}
+    return replacements | {" ": ""} if forms else {}
+
+
+def _replaced(text: Sql, replacements: dict[str, str]) -> Sql:
+    for old, new in replacements.items():
+        text = filled("REPLACE(x, old, new)", x=text, old=old, new=new)
+    return text

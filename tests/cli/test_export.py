@@ -26,7 +26,7 @@ def test_mistakes_are_named(shell):
     assert "for SQL" in shell.error("export", "model.tb", "--to", "onnx", "--table", "t", "-o", "x")
 
 
-@pytest.mark.skipif(not Path("/dev/stdout").exists(), reason="no such device")
+@pytest.mark.skipif(sys.platform == "win32", reason="needs /dev/stdout")
 def test_a_pipe_gets_the_export_and_nothing_else(shell):
     shell.train(TABLE)
     tb.load("model.tb").export("model.py", "python")

@@ -6,13 +6,12 @@ import sys
 from pathlib import Path
 
 import pytest
-from commands import PROGRAM, as_csv, assert_same, customers, described, write
+from commands import PROGRAM, as_csv, assert_same, customers, described, posix, write
 
 import tallybayes as tb
 
 FIRST = customers()
 SECOND = [[*row[:-1], "maybe"] for row in customers(20, 1, ["Oslo", "NA"])] + customers(9, 2)
-posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and limits")
 
 
 def saved(path="model.tb"):

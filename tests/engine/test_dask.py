@@ -1,7 +1,6 @@
 """On a real cluster of worker processes, on loopback."""
 
 import os
-import signal
 from pathlib import Path
 
 import dask.array as da
@@ -116,7 +115,7 @@ def test_a_worker_killed_half_way_loses_nothing(client, table, tmp_path):
     def read(start):
         if start == 600 and not marker.exists():
             marker.touch()
-            os.kill(os.getpid(), signal.SIGKILL)
+            os._exit(1)
         return table[start : start + 100]
 
     frame = dd.from_map(read, range(0, len(table), 100), meta=table[:0])

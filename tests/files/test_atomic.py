@@ -5,17 +5,15 @@ import sys
 from pathlib import Path
 
 import pytest
-from commands import PROGRAM, as_csv, customers, write
+from commands import PROGRAM, as_csv, customers, posix, write
 
 import tallybayes as tb
-
-needs_dev = pytest.mark.skipif(sys.platform == "win32", reason="needs /dev/stdout")
 
 TABLE = "x,label\nu,a\nv,b\n"
 MORE = "x,label\nw,a\nv,b\n"
 
 
-@needs_dev
+@posix
 def test_model_goes_down_a_pipe_without_the_summary(shell):
     expected = shell.train(TABLE)
     command = [
@@ -35,7 +33,7 @@ def test_model_goes_down_a_pipe_without_the_summary(shell):
     assert b"Learnt" not in done.stdout
 
 
-@needs_dev
+@posix
 def test_descriptor_is_written_where_it_stands(shell):
     shell.train(TABLE)
     with Path(write("log", "earlier\n")).open("ab") as log:
@@ -43,7 +41,7 @@ def test_descriptor_is_written_where_it_stands(shell):
     assert Path("log").read_text().startswith("earlier\nprediction,")
 
 
-@needs_dev
+@posix
 def test_model_goes_to_a_descriptor_that_appends_and_to_a_device(shell):
     expected = shell.train(as_csv(customers(3000, cities=[f"city {n}" for n in range(900)])))
     with Path("appended.tb").open("ab") as file:
@@ -112,7 +110,7 @@ def test_lock_file_that_cannot_be_opened_is_no_obstacle(shell):
     assert tb.load("model.tb").describe()["weight"] == {"a": 2, "b": 2}
 
 
-@needs_dev
+@posix
 def test_export_goes_down_a_pipe_without_the_message(shell):
     shell.train(TABLE)
     shell.ok("export", "model.tb", "--to", "python", "-o", "scorer.py")

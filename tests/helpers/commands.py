@@ -14,6 +14,7 @@ from tallybayes.cli import main
 
 PROGRAM = [sys.executable, "-m", "tallybayes"]
 NAIVE = ["--model", "naive"]
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
 HEADER = ["city", "income", "ratio", "code", "label"]
 
 

@@ -14,8 +14,13 @@ DOVECOT = Path("/usr/lib/dovecot")
 
 
 def needs(*programs):
-    absent = [str(name) for name in programs if not (shutil.which(name) or Path(name).is_file())]
+    """Skip a test unless these programs, and our command that they call, are installed."""
+    absent = [str(name) for name in (*programs, OURS) if not _is_installed(name)]
     return pytest.mark.skipif(bool(absent), reason=f"needs {', '.join(absent)}")
+
+
+def _is_installed(program):
+    return sys.platform != "win32" and (shutil.which(program) or Path(program).is_file())
 
 
 def recipe(page, file_name):

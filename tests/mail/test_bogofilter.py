@@ -10,8 +10,8 @@ from types import SimpleNamespace
 
 import pytest
 from letters import ENVELOPE, HAM, NEW_HAM, NEW_SPAM, SPAM, UNCLEAR, contents, mbox, totals
-from mail_programs import OURS
 
+START = ["-c", "from tallybayes.cli.bogofilter import main; raise SystemExit(main())"]
 FIELD = rb"X-Bogosity: (\w+), tests=bogofilter, spamicity=[01]\.\d{6}, version=[\d.]+\r?\n"
 
 
@@ -29,7 +29,7 @@ def test_claws_mail_awaits_each_answer(trained, tmp_path):
     (tmp_path / "empty").touch()
     letters = {"spam/000.eml": "S", "empty": "U", "absent": "U", "ham/000.eml": "H"}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
-    with subprocess.Popen([OURS, "-T", "-b"], **pipes) as process:
+    with subprocess.Popen([sys.executable, *START, "-T", "-b"], **pipes) as process:
         for name, letter in letters.items():
             process.stdin.write(f"{tmp_path / name}\n".encode())
             answer = process.stdout.read(4096).decode()
@@ -134,7 +134,7 @@ def test_thresholds_tokens_log_and_version(bogo, trained, monkeypatch):
 
 
 def test_a_delivery_imports_nothing_heavy(trained):
-    command = [sys.executable, "-X", "importtime", OURS, "-uep"]
+    command = [sys.executable, "-X", "importtime", *START, "-uep"]
     done = subprocess.run(command, input=NEW_SPAM, capture_output=True)
     imported = set(re.findall(r"\| +(\w+)", done.stderr.decode()))
     assert "sqlite3" in imported

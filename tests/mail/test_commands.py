@@ -6,6 +6,7 @@ import subprocess
 
 import letters
 import pytest
+from commands import posix
 from letters import HAM, NEW_HAM, NEW_SPAM, SPAM, UNCLEAR, contents, mbox, totals, write_folder
 
 
@@ -48,10 +49,14 @@ def test_learn_and_forget_say_what_they_did(run, trained, tmp_path):
 
 
 @pytest.mark.parametrize(("inner", "outer"), [("--spam", "--ham"), ("--ham", "--spam")])
-@pytest.mark.parametrize("path", ["mail/inner", "link", "mail/inner/../inner/"])
+@pytest.mark.parametrize(
+    "path", ["mail/inner", pytest.param("link", marks=posix), "mail/inner/../inner/"]
+)
 def test_the_more_specific_path_wins(run, store, tmp_path, inner, outer, path):
     write_folder(tmp_path / "mail", HAM[:3])
-    (tmp_path / "link").symlink_to(write_folder(tmp_path / "mail/inner", SPAM[:3]))
+    folder = write_folder(tmp_path / "mail/inner", SPAM[:3])
+    if path == "link":
+        (tmp_path / "link").symlink_to(folder)
     for _ in range(2):
         done = run("learn", inner, f"{tmp_path}/{path}", outer, tmp_path / "mail")
         assert (done.status, "both" in done.errors, totals(store)) == (0, False, (3, 3))
@@ -93,6 +98,7 @@ def test_check_of_one_message(run, trained, message, verdict, status):
     assert (done.status, done.errors) == (status, "")
 
 
+@posix  # Windows forbids such names.
 def test_check_of_several_names_each_on_one_line(run, trained, tmp_path):
     (tmp_path / "in\tbox\n").write_bytes(mbox([NEW_HAM, UNCLEAR]))
     done = run("check", tmp_path / "in\tbox\n", "--ham-threshold", "0.5")

@@ -95,7 +95,7 @@ def test_a_mistyped_option_loses_no_mail(run, trained):
     assert "--nonsense" in done.errors
 
 
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 @pytest.mark.parametrize(
     ("command", "status"),
     [

@@ -5,11 +5,13 @@ import subprocess
 
 import letters
 import pytest
+from commands import posix
 from letters import COMMAND, NEW_SPAM, contents, query, totals
 
 from tallybayes.mail import SpamFilter
 
 
+@posix
 @pytest.mark.parametrize("exists", [False, True])
 def test_only_its_owner_can_read_it(run, tmp_path, exists):
     path = tmp_path / "odd ?name#%41.db"

@@ -1,6 +1,7 @@
 """A model that does not fit in memory is refused, and one that fits is not."""
 
 import re
+import sys
 import tracemalloc
 from pathlib import Path
 
@@ -26,6 +27,8 @@ def wide(n_columns):
 @pytest.fixture
 def system(monkeypatch):
     """The files of a pretended /proc and /sys."""
+    if sys.platform == "win32":
+        pytest.skip("Windows has no such files")
     files, read_text = {}, Path.read_text
 
     def read(path, *arguments, **options):

@@ -162,7 +162,7 @@ def test_glob_of_mixed_formats_orders_and_cases(shell, expected):
     write("part/4.csv", as_csv([]))
     assert_same(shell.train("part/*"), expected)
     write("part/5.csv", FRAME.drop("ratio").write_csv())
-    assert "part/5.csv has no column 'ratio'" in shell.refusal("part/*")
+    assert "5.csv has no column 'ratio'" in shell.refusal("part/*")
 
 
 def test_standard_input_is_read_again_for_a_model_with_a_structure(shell, small_blocks):

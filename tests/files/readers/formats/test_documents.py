@@ -1,5 +1,7 @@
 """Folders of documents, and single documents."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from commands import assert_same, write
@@ -41,7 +43,7 @@ def test_predict_names_each_document(shell, reference):
     shares = reference.predict_proba([{"text": text} for text in TEXTS])[:, 1]
     for data in (["mail"], list(DOCUMENTS)):
         rows = shell.ok("predict", "model.tb", *data).rows()
-        found = {row["file"]: float(row["p_spam"]) for row in rows}
+        found = {Path(row["file"]).as_posix(): float(row["p_spam"]) for row in rows}
         assert found == pytest.approx(dict(zip(DOCUMENTS, shares, strict=True)))
 
 
@@ -80,4 +82,4 @@ def test_inspect_lists_telling_words(shell, reference):
 
 def test_folder_without_subfolders(shell):
     write("flat/a.csv", "x,label\n1,a\n")
-    assert "'flat/*.csv'" in shell.error("train", "flat", "-o", "model.tb")
+    assert f"'{Path('flat/*.csv')}'" in shell.error("train", "flat", "-o", "model.tb")

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from pathlib import Path
 from urllib.parse import quote
 
 import pandas as pd
@@ -91,7 +92,8 @@ def test_documents_in_folders_named_like_partitions_stay_documents(shell):
 def test_documents_named_like_parts_stay_documents(shell):
     tb.NaiveBayes().fit(["free prize", "team lunch"], ["spam", "ham"]).save("model.tb")
     write("book/part-1.md", "a free\nprize")
-    assert shell.ok("predict", "model.tb", "book").column("file") == ["book/part-1.md"]
+    (name,) = shell.ok("predict", "model.tb", "book").column("file")
+    assert Path(name) == Path("book/part-1.md")
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ MAX_SPARSE_COLUMNS = 100_000_000  # the last index in a LIBSVM file
 MAX_CLASSES = 10_000
 LEAST_CHECKED_ROWS, MOST_CHECKED_COLUMNS = 20, 64  # by the light check of a batch
 MAX_CATEGORIES = 1_000_000  # in one column
-MAX_TALLY_CELLS = 500_000_000  # in one table of counts
-MAX_PAIR_CELLS = 50_000_000  # in all the pair tables of a model: 400 MB
+MAX_TALLY_CELLS = 500_000_000  # in one tally
+MAX_PAIR_CELLS = 50_000_000  # in a model's crosstabs of pairs: 400 MB
 MAX_PAIRED_COLUMNS = 5_000  # where every pair of columns is looked at
 MAX_NGRAMS = 5  # tokens in one feature of a text
 MAX_MAGNITUDE = 1e150  # the square of a number must be finite
@@ -40,7 +40,7 @@ def check_tally_size(n_classes: int, width: int, unit: str, bytes_each: float = 
     if n_classes * width > MAX_TALLY_CELLS:
         raise TallybayesError(
             f"{n_classes:,} classes by {width:,} {unit} pass the limit of {MAX_TALLY_CELLS:,} "
-            f"counts in one table. Use fewer {unit}, or merge rare classes."
+            f"counts in one tally. Use fewer {unit}, or merge rare classes."
         )
     step = f"A tally of {n_classes:,} classes by {width:,} {unit}"
     check_memory(n_classes * width * bytes_each, step)

@@ -66,7 +66,7 @@ class WeightedEstimator(Estimator):
 
 
 class AutoBayes(WeightedEstimator):
-    """Tables of counts, weighted so that the probabilities can be believed.
+    """Crosstabs of counts, weighted so that the probabilities can be believed.
 
         p(c | x) is proportional to p(c) exp(b_c + Σ w_t e_t(c, x))
 
@@ -92,7 +92,7 @@ class AutoBayes(WeightedEstimator):
     ['even', 'odd', 'odd', 'even']
     """
 
-    trees = DEFAULT_TREES  # for a pickle of release 0.2, which holds none
+    trees = DEFAULT_TREES  # for a pickle that holds none
 
     def __init__(
         self,

@@ -71,7 +71,7 @@ def cross_validate(
         whole = learner.fit(Stream.of(batch))
         review_training(whole)
         board = Scoreboard(whole, None, exact_scores=inf)
-        blocks = _of_splits(learner.agreeing_with(whole), whole, batch, splits)
+        blocks = _of_splits(learner.align_with(whole), whole, batch, splits)
         result = _collected(board, batch, blocks, "the given splits")
     result._library = "pandas" if hasattr(X, "iloc") else "polars"
     return result
@@ -128,7 +128,7 @@ def _read_folds(
     if isinstance(folds, Integral):
         return Folds.k_fold(source, [learner], int(folds), _as_seed(seed), group, time)
     if isinstance(folds, Real):
-        return Folds.holding_out(source, [learner], float(folds), _as_seed(seed), group, time)
+        return Folds.hold_out(source, [learner], float(folds), _as_seed(seed), group, time)
     if time is not None:
         raise TallybayesError(
             "The time decides the folds. Give `folds` a number of periods, a share to hold out, "

@@ -53,7 +53,7 @@ class ThresholdCurve(NamedTuple):
         """Σ (R_n - R_n-1) P_n over the thresholds, with no interpolation."""
         return float(np.diff(self.recall, prepend=0) @ self.precision)
 
-    def reaching(self, shares: Floats) -> Integers:
+    def positions_at(self, shares: Floats) -> Integers:
         """The positions of the highest thresholds that flag these shares of the rows, each once."""
         return np.unique(np.searchsorted(self.share_flagged, shares - _ROUNDING))
 

@@ -43,7 +43,7 @@ def fit_folds(learner: Learner, folds: Folds) -> Fitted:
         return Fitted(model, [(0, model)])
     if learner.has_structure:
         model = learner.fit(folds.source)
-        fit = learner.agreeing_with(model).fit
+        fit = learner.align_with(model).fit
         return Fitted(model, ((at, fit(folds.training_rows(at))) for at in range(folds.count)))
     parts = _tally_folds(learner, folds)
     whole = learner.model_of(add_up(parts.values()))

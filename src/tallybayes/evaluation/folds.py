@@ -71,7 +71,7 @@ class Folds:
         return cls(source, count, method, k_folds(source, count, seed, ties), ties)
 
     @classmethod
-    def holding_out(
+    def hold_out(
         cls,
         source: Stream,
         learners: Sequence[Learner],

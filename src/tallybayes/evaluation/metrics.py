@@ -149,7 +149,7 @@ class Metrics:
         precision = curve.precision
         lift = precision / precision[-1]
         table = np.array([curve.share_flagged, curve.thresholds, precision, curve.recall, lift])
-        return [Review(*row) for row in table[:, curve.reaching(shares)].T.tolist()]
+        return [Review(*row) for row in table[:, curve.positions_at(shares)].T.tolist()]
 
     @cached_property
     def _overconfidence(self) -> Overconfidence | None:

@@ -104,9 +104,9 @@ def _with_likely_cleanups(field: Field, holds: Kind | Sequence[Value]) -> Field:
     """A model of an earlier format does not say what its cells needed."""
     if isinstance(holds, Kind):
         groups = [cleanups.GROUPS + POINT] if field.decimal == COMMA else []
-        return cleanups.needing(field, groups)
+        return cleanups.with_cleanups(field, groups)
     words = [each for each in holds if isinstance(each, str)]
     is_trimmed = words and all(word == word.strip() for word in words)
     texts = ["true", "false", "TRUE", "FALSE"] if field.kind is Kind.BOOLEAN else []
     texts += GAPS if words and field.kind is Kind.CODE else []
-    return cleanups.needing(field, [cleanups.PADDING] if is_trimmed else [], texts)
+    return cleanups.with_cleanups(field, [cleanups.PADDING] if is_trimmed else [], texts)

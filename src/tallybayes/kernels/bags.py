@@ -1,7 +1,7 @@
 """Bags of numbered features, and their scores.
 
 Bag i holds `amounts[k]` of feature `numbers[k]`, for `offsets[i] <= k < offsets[i + 1]`. Empty
-`amounts` stand for ones. In a table of weights, feature j has `weights[rows[j] : rows[j + 1]]`,
+`amounts` stand for ones. In a matrix of weights, feature j has `weights[rows[j] : rows[j + 1]]`,
 for the `classes` in the same places; where it has a weight for every class, they are in order.
 """
 
@@ -149,7 +149,7 @@ def fill_weights(
     classes: OutUint32s,
     weights: OutFloats,
 ) -> None:
-    """Turn the classes' bags into a table of weights."""
+    """Turn the classes' bags into a matrix of weights."""
     filled: OutUint32s = np.zeros(len(rows), np.uint32)
     n_classes = len(offsets) - 1
     with cython.nogil:

@@ -1,4 +1,4 @@
-"""Tables that the vector loops can load from, several classes at a time."""
+"""Matrices that the vector loops can load from, several classes at a time."""
 
 from math import prod
 from typing import Any
@@ -29,9 +29,9 @@ class ClassArray:
     @staticmethod
     def empty(shape: Any) -> Any:
         """Allocate an array for the caller to fill, through `rows`."""
-        table: ClassArray = ClassArray.__new__(ClassArray)
-        table._allocate(shape)
-        return table
+        matrix: ClassArray = ClassArray.__new__(ClassArray)
+        matrix._allocate(shape)
+        return matrix
 
     def __reduce__(self) -> Any:
         return ClassArray, (self.rows,)

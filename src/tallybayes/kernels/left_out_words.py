@@ -35,7 +35,9 @@ _ALPHAS = cython.declare(cython.const[Size], 4)  # as many as one vector instruc
 
 # A logarithm is looked up by the leading bits of a float32, which gives it to within 0.002.
 _DROPPED_BITS = cython.declare(cython.const[Size], 15)
-_TINY = cython.declare(cython.const[cython.double], 1e-6)  # where the tables of logarithms begin
+_TINY = cython.declare(
+    cython.const[cython.double], 1e-6
+)  # the least count whose logarithm is looked up
 _ROUNDING = cython.declare(cython.const[cython.double], 1e-9)
 
 _RATE = cython.declare(cython.const[cython.double], 0.4)  # of AdaGrad
@@ -85,9 +87,9 @@ class LeftOutWords:
     n_documents: float
 
     alphas: Floats
-    logarithms: Float32s2  # [table rows, alphas]: ln(count + alpha)
-    log_frequencies: Floats  # [table rows]: ln(1 + count), for a count of at least 1
-    mixed_logarithms: Float32s3  # [sets, event models, table rows]
+    logarithms: Float32s2  # [places, alphas]: ln(count + alpha)
+    log_frequencies: Floats  # [places]: ln(1 + count), for a count of at least 1
+    mixed_logarithms: Float32s3  # [sets, event models, places]
     per_token: OutFloats2  # [sets, classes]: the normalisers, mixed
 
     # Of the document in hand: its amounts, as a new one would have them, and its words' gains.
@@ -118,7 +120,7 @@ class LeftOutWords:
         self.n_documents = tally.n_documents
 
         self.alphas = alphas
-        n_rows = _table_row(2 * totals.max(initial=self.n_documents)) + 1
+        n_rows = _log_place(2 * totals.max(initial=self.n_documents)) + 1
         bits = (_leading_bits(_TINY) + np.arange(n_rows) + 0.5) * 2**_DROPPED_BITS
         middles = bits.astype(np.uint32).view(np.float32).astype(np.float64)
         self.logarithms = np.log(middles[:, None] + alphas).astype(np.float32)
@@ -237,7 +239,7 @@ class LeftOutWords:
         squares: float = 0.0
         for at in range(size):
             word = address(self.words[self.numbers[first + at]])
-            idf: float = most - self.log_frequencies[_table_row(word.frequency)]
+            idf: float = most - self.log_frequencies[_log_place(word.frequency)]
             idf *= word.total > _ROUNDING
             self.asked[at] = idf
             squares += idf * idf
@@ -262,7 +264,7 @@ class LeftOutWords:
         self, row: Size, evidence: cython.float[:, :, :, :, ::1], place: Size
     ) -> cython.void:
         first = self.offsets[row]
-        table = address(self.logarithms[0, 0])
+        logs = address(self.logarithms[0, 0])
         set_amounts = cython.declare(cython.double[2], [0, 0])
         for at in range(self.offsets[row + 1] - first):
             word = self.words[self.numbers[first + at]]
@@ -271,12 +273,12 @@ class LeftOutWords:
             multinomial = address(evidence[place, word.set, _MULTINOMIAL, 0, 0])
             complement = address(evidence[place, word.set, _COMPLEMENT, 0, 0])
             classes, counts = address(self.classes[word.start]), address(self.counts[word.start])
-            in_all = table + _ALPHAS * _table_row(word.total)
+            in_all = logs + _ALPHAS * _log_place(word.total)
             for met in range(word.n_classes):
                 target: Size = _ALPHAS * classes[met]
-                inside = table + _ALPHAS * _table_row(counts[met])
-                outside = table + _ALPHAS * _table_row(word.total - counts[met])
-                _add_difference(multinomial + target, amount, inside, table)
+                inside = logs + _ALPHAS * _log_place(counts[met])
+                outside = logs + _ALPHAS * _log_place(word.total - counts[met])
+                _add_difference(multinomial + target, amount, inside, logs)
                 _add_difference(complement + target, amount, in_all, outside)
         for own in range(_SETS):
             for model in range(_MODELS):
@@ -320,10 +322,10 @@ class LeftOutWords:
             multinomial = address(self.mixed_logarithms[word.set, _MULTINOMIAL, 0])
             complement = address(self.mixed_logarithms[word.set, _COMPLEMENT, 0])
             classes, counts = address(self.classes[word.start]), address(self.counts[word.start])
-            shared = multinomial[0] - complement[_table_row(word.total)]
+            shared = multinomial[0] - complement[_log_place(word.total)]
             for met in range(word.n_classes):
-                inside = multinomial[_table_row(counts[met])]
-                outside = complement[_table_row(word.total - counts[met])]
+                inside = multinomial[_log_place(counts[met])]
+                outside = complement[_log_place(word.total - counts[met])]
                 gain = inside - outside - shared
                 gains[met] = gain
                 scores[classes[met]] += weighted * gain
@@ -374,7 +376,7 @@ def _leading_bits(number: cython.float) -> Size:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _table_row(count: float) -> Size:
+def _log_place(count: float) -> Size:
     """Find a count's row of logarithms. Rounding may have left an emptied one negative."""
     return _leading_bits(abs(count) + _TINY) - _leading_bits(_TINY)
 

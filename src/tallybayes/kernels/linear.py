@@ -1,4 +1,4 @@
-"""Counts, dense or sparse: their sums by class, logarithms, and product with a table of evidence.
+"""Counts, dense or sparse: their sums by class, logarithms, and product with a matrix of evidence.
 
 `numbers` is a matrix, or sparse rows as (starts, indices, data, n_columns). With a threshold, a
 cell counts as 1 when it is above it, and otherwise as 0. A missing cell counts as 0.
@@ -19,19 +19,19 @@ from cython.cimports.tallybayes.kernels.vectors import RowReader, SparseRun, loo
 from tallybayes.kernels.sparse import longest_row, positions_of
 
 
-def add_product(numbers: Any, threshold: Any, table: ClassArray, scores: Any) -> bool:
-    """`scores += numbers @ table`. A negative cell is unusual, but counts."""
+def add_product(numbers: Any, threshold: Any, matrix: ClassArray, scores: Any) -> bool:
+    """`scores += numbers @ matrix`. A negative cell is unusual, but counts."""
     binary = threshold is not None
     floor = threshold if binary else -np.inf
     if isinstance(numbers, tuple):
-        return _add_sparse_product(_SparseReader(numbers, floor, binary), table, scores)
-    return _add_dense_product(RowReader(numbers), floor, binary, table, scores)
+        return _add_sparse_product(_SparseReader(numbers, floor, binary), matrix, scores)
+    return _add_dense_product(RowReader(numbers), floor, binary, matrix, scores)
 
 
-def take_back_missing(numbers: Any, table: Any, scores: Any) -> None:
-    """Subtract a column's row of the table wherever its cell is missing."""
+def take_back_missing(numbers: Any, matrix: Any, scores: Any) -> None:
+    """Subtract a column's row of the matrix wherever its cell is missing."""
     surplus = np.zeros_like(scores)
-    add_product(gaps_of(numbers), None, table, surplus)
+    add_product(gaps_of(numbers), None, matrix, surplus)
     scores -= surplus
 
 
@@ -51,8 +51,8 @@ def smoothed_logs(counts: Any, added: float, otherwise: float) -> Any:
     logs = np.empty(np.shape(counts))
     if logs.size == 0:
         return logs
-    table = np.atleast_2d(np.asarray(counts, np.float64))
-    rows: cython.const[cython.double][:, :] = table if table.strides[1] == 8 else table.copy()
+    matrix = np.atleast_2d(np.asarray(counts, np.float64))
+    rows: cython.const[cython.double][:, :] = matrix if matrix.strides[1] == 8 else matrix.copy()
     filled: OutFloats2 = np.atleast_2d(logs)
     with cython.nogil:
         for row in range(len(rows)):
@@ -120,7 +120,7 @@ class _SparseReader:
 
 @cython.cfunc
 def _add_dense_product(
-    numbers: RowReader, floor: float, binary: cython.bint, table: ClassArray, scores: OutFloats2
+    numbers: RowReader, floor: float, binary: cython.bint, matrix: ClassArray, scores: OutFloats2
 ) -> cython.bint:
     n_classes = scores.shape[1]
     first: Size = 0
@@ -129,17 +129,17 @@ def _add_dense_product(
             n_rows = min(numbers.step, numbers.n_rows - first)
             counts = numbers.counts(first, n_rows, floor, binary)
             own = address(scores[first, 0])
-            loops.add_product(counts, n_rows, numbers.n_columns, table.cells, n_classes, own)
+            loops.add_product(counts, n_rows, numbers.n_columns, matrix.cells, n_classes, own)
             first += n_rows
     return numbers.met_unusual
 
 
 @cython.cfunc
-def _add_sparse_product(rows: _SparseReader, table: ClassArray, scores: OutFloats2) -> cython.bint:
+def _add_sparse_product(rows: _SparseReader, matrix: ClassArray, scores: OutFloats2) -> cython.bint:
     with cython.nogil:
         while rows.advance():
             own = address(scores[rows.first, 0])
-            loops.add_sparse_product(address(rows.run), table.cells, scores.shape[1], own)
+            loops.add_sparse_product(address(rows.run), matrix.cells, scores.shape[1], own)
     return rows.met_unusual()
 
 

@@ -1,6 +1,6 @@
-"""Counting and scoring for cells that are codes into a table.
+"""Counting and scoring for cells that are codes into a matrix.
 
-The tables of all columns lie end to end: column j's code 0 is at `starts[j]`.
+The matrices of all columns lie end to end: column j's code 0 is at `starts[j]`.
 """
 
 from typing import Any
@@ -34,10 +34,10 @@ def count_codes(codes: Array, starts: Array, n_cells: int, labels: Any) -> Array
     return counts
 
 
-def add_looked_up(codes: Array, starts: Array, table: ClassArray, scores: Array) -> None:
-    """`scores[i] += table[starts[j] + codes[i, j]]` for each column j whose code is not -1."""
+def add_looked_up(codes: Array, starts: Array, matrix: ClassArray, scores: Array) -> None:
+    """`scores[i] += matrix[starts[j] + codes[i, j]]` for each column j whose code is not -1."""
     if codes.size:
-        _add(np.asarray(codes, np.int64), starts, table, scores)
+        _add(np.asarray(codes, np.int64), starts, matrix, scores)
 
 
 @cython.cfunc
@@ -64,7 +64,7 @@ def _count(
 
 @cython.cfunc
 def _add(
-    codes: cython.const[int64_t][:, :], starts: Integers, table: ClassArray, scores: OutFloats2
+    codes: cython.const[int64_t][:, :], starts: Integers, matrix: ClassArray, scores: OutFloats2
 ) -> None:
     """Add the evidence of codes, putting a few rows at a time in C order if they are not."""
     n_columns, n_classes = codes.shape[1], scores.shape[1]
@@ -83,6 +83,6 @@ def _add(
                 rows = address(copied[0, 0])
             own = address(scores[first, 0])
             loops.add_looked_up(
-                rows, n_rows, n_columns, address(starts[0]), table.cells, n_classes, own
+                rows, n_rows, n_columns, address(starts[0]), matrix.cells, n_classes, own
             )
             first += n_rows

@@ -26,7 +26,7 @@ def add_quadratic(
 ) -> bool:
     """`scores += peaks + Σ curvature * (number - mean) ** 2`, over the cells that are not missing.
 
-    The tables are [columns, classes], and [classes] for `peaks`. Says whether any cell was
+    The matrices are [columns, classes], and [classes] for `peaks`. Says whether any cell was
     missing, infinite or huge.
     """
     reader: RowReader = RowReader(numbers)

@@ -1,6 +1,6 @@
 /* The vector loops, as a table of functions for each instruction level.
  *
- * Matrices are in C order. A `table` has a row for each column or code and a number for each class.
+ * Arrays are in C order. A `matrix` has a row for each column or code and a number for each class.
  * It is padded, so that a whole vector can be loaded from any of its cells. */
 #ifndef TALLYBAYES_VECTORS_H
 #define TALLYBAYES_VECTORS_H
@@ -72,12 +72,12 @@ typedef struct {
     int (*add_quadratic)(const double *rows, Size n_rows, Size n_columns, const double *mean,
                          const double *curvature, const double *peaks, Size n_classes,
                          double *scores);
-    void (*add_product)(const double *rows, Size n_rows, Size n_columns, const double *table,
+    void (*add_product)(const double *rows, Size n_rows, Size n_columns, const double *matrix,
                         Size n_classes, double *scores);
-    void (*add_sparse_product)(const SparseRun *run, const double *table, Size n_classes,
+    void (*add_sparse_product)(const SparseRun *run, const double *matrix, Size n_classes,
                                double *scores);
     void (*add_looked_up)(const int64_t *codes, Size n_rows, Size n_columns, const int64_t *starts,
-                          const double *table, Size n_classes, double *scores);
+                          const double *matrix, Size n_classes, double *scores);
     void (*normalise)(double *scores, Size n_rows, Size n_classes, const double *largest);
     void (*smoothed_logs)(const double *counts, Size size, double added, double otherwise,
                           double *logs);

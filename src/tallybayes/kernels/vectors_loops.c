@@ -29,10 +29,10 @@ typedef double Lanes;
 #define LOOP static TARGET
 #define MAX_MAGNITUDE 1e150 /* as in _limits.py */
 #define LINE 8 /* doubles in a cache line */
-#define ROWS 4 /* that share each load from a table */
+#define ROWS 4 /* that share each load from a matrix */
 #define DOUBLES_AHEAD 1024 /* how far ahead a stream of rows is prefetched */
 #define CELLS_AHEAD 256 /* of a sparse matrix, whose evidence lies scattered beyond the cache */
-#define CACHED_CELLS (1 << 17) /* 1 MB: so small a table stays in the second cache */
+#define CACHED_CELLS (1 << 17) /* 1 MB: so small a matrix stays in the second cache */
 
 static const Lanes ZEROS = {0};
 
@@ -66,7 +66,7 @@ INLINE void prefetch_ahead(const void *stream, Size size) {
     for (Size at = 0; at < size; at += LINE) prefetch_at(stream, 8 * (DOUBLES_AHEAD + at));
 }
 
-/* For what is read once. It passes by the second cache, and so pushes no table out of it. */
+/* For what is read once. It passes by the second cache, and so pushes no matrix out of it. */
 INLINE void prefetch_once(uintptr_t address) {
 #ifdef __GNUC__
     __builtin_prefetch((const void *)address, 0, 0);
@@ -341,13 +341,13 @@ LOOP int add_quadratic(const double *rows, Size n_rows, Size n_columns, const do
     return unusual;
 }
 
-INLINE void add_product_group(const double *rows, Size n_rows, Size n_columns, const double *table,
+INLINE void add_product_group(const double *rows, Size n_rows, Size n_columns, const double *matrix,
                               Size n_classes, double *scores, Size first, int n_vectors) {
     Lanes sums[ROWS][2];
     EACH_ROW EACH_VECTOR sums[row][vector] = ZEROS;
     for (Size column = 0; column < n_columns; column++) EACH_VECTOR {
         if (vector == 0) prefetch_at(rows, 8 * (ROWS * (n_columns + column) + DOUBLES_AHEAD));
-        Lanes evidence = load(table + column * n_classes + first + vector * WIDTH);
+        Lanes evidence = load(matrix + column * n_classes + first + vector * WIDTH);
         EACH_ROW sums[row][vector] += rows[least(row, n_rows - 1) * n_columns + column] * evidence;
     }
     EACH_ROW EACH_VECTOR {
@@ -357,12 +357,12 @@ INLINE void add_product_group(const double *rows, Size n_rows, Size n_columns, c
     }
 }
 
-/* scores += rows @ table. The rows that come next are prefetched column by column. */
-LOOP void add_product(const double *rows, Size n_rows, Size n_columns, const double *table,
+/* scores += rows @ matrix. The rows that come next are prefetched column by column. */
+LOOP void add_product(const double *rows, Size n_rows, Size n_columns, const double *matrix,
                       Size n_classes, double *scores) {
     for (; n_rows > 0; n_rows -= ROWS, rows += ROWS * n_columns, scores += ROWS * n_classes)
         IN_GROUPS_OF_2(
-            add_product_group(rows, n_rows, n_columns, table, n_classes, scores, first, n_vectors))
+            add_product_group(rows, n_rows, n_columns, matrix, n_classes, scores, first, n_vectors))
 }
 
 INLINE void add_group(const Lanes *sums, Size n_classes, double *scores, Size first, int n_vectors) {
@@ -377,16 +377,16 @@ INLINE int begins_line(int vector, int n_vectors) {
     return vector == 0 || (vector * WIDTH % LINE == 0 && vector * WIDTH + LINE < n_vectors * WIDTH);
 }
 
-/* The table is too large for the cache. So the last vector ends with the row, overlapping the one
+/* The matrix is too large for the cache. So the last vector ends with the row, overlapping the one
  * before, and touches no cache line of the next row. */
-INLINE void add_sparse_group(SparseRun run, const double *table, Size n_classes, double *scores,
+INLINE void add_sparse_group(SparseRun run, const double *matrix, Size n_classes, double *scores,
                              Size first, int n_vectors) {
     Size width = least(n_vectors * WIDTH, n_classes - first), offsets[6];
     Size ahead = least(CELLS_AHEAD, run.n_cells - run.starts[run.n_rows]);
     EACH_VECTOR
         offsets[vector] = vector > 0 && vector == n_vectors - 1 ? width - WIDTH : vector * WIDTH;
     const int32_t *columns = run.columns + run.starts[0], *coming = columns + ahead;
-    table += first;
+    matrix += first;
     /* A sum waits for its last addition, so one or two vectors take turns in two sums each. */
     const int n_turns = n_vectors <= 2 ? 2 : 1;
     for (Size row = 0; row < run.n_rows; row++, scores += n_classes) {
@@ -395,9 +395,9 @@ INLINE void add_sparse_group(SparseRun run, const double *table, Size n_classes,
         EACH_CELL(run, row, {
             Size later = 8 * n_classes * coming[at];
             EACH_VECTOR if (begins_line(vector, n_vectors))
-                prefetch_at(table, later + 8 * WIDTH * vector);
-            prefetch_at(table, later + 8 * (width - 1));
-            const double *evidence = table + n_classes * columns[at];
+                prefetch_at(matrix, later + 8 * WIDTH * vector);
+            prefetch_at(matrix, later + 8 * (width - 1));
+            const double *evidence = matrix + n_classes * columns[at];
             Lanes *own = sums + part % n_turns * n_vectors;
             EACH_VECTOR own[vector] += run.counts[at] * load(evidence + offsets[vector]);
         })
@@ -412,52 +412,52 @@ INLINE void add_sparse_group(SparseRun run, const double *table, Size n_classes,
 typedef double Pair __attribute__((vector_size(16), aligned(8)));
 
 /* Two classes are the commonest case, and a wide vector would fetch lines that they do not need. */
-INLINE void add_sparse_pairs(SparseRun run, const double *table, double *scores, int is_cached) {
+INLINE void add_sparse_pairs(SparseRun run, const double *matrix, double *scores, int is_cached) {
     Size ahead = least(CELLS_AHEAD, run.n_cells - run.starts[run.n_rows]);
     const int32_t *columns = run.columns + run.starts[0], *coming = columns + ahead;
     for (Size row = 0; row < run.n_rows; row++, scores += 2) {
         Pair sums[4] = {0};
         EACH_CELL(run, row, {
-            if (!is_cached) prefetch_at(table, 16 * (Size)coming[at]);
-            sums[part % 4] += run.counts[at] * ((const Pair *)table)[columns[at]];
+            if (!is_cached) prefetch_at(matrix, 16 * (Size)coming[at]);
+            sums[part % 4] += run.counts[at] * ((const Pair *)matrix)[columns[at]];
         })
         *(Pair *)scores += (sums[0] + sums[1]) + (sums[2] + sums[3]);
     }
 }
 #endif
 
-/* scores += sparse rows @ table */
-LOOP void add_sparse_product(const SparseRun *run, const double *table, Size n_classes,
+/* scores += sparse rows @ matrix */
+LOOP void add_sparse_product(const SparseRun *run, const double *matrix, Size n_classes,
                              double *scores) {
 #ifdef __GNUC__
     if (n_classes == 2) {
-        if (2 * run->n_columns <= CACHED_CELLS) add_sparse_pairs(*run, table, scores, 1);
-        else add_sparse_pairs(*run, table, scores, 0);
+        if (2 * run->n_columns <= CACHED_CELLS) add_sparse_pairs(*run, matrix, scores, 1);
+        else add_sparse_pairs(*run, matrix, scores, 0);
         return;
     }
 #endif
-    IN_GROUPS_OF_6(add_sparse_group(*run, table, n_classes, scores, first, n_vectors))
+    IN_GROUPS_OF_6(add_sparse_group(*run, matrix, n_classes, scores, first, n_vectors))
 }
 
 INLINE void add_looked_up_group(const int64_t *codes, Size n_rows, Size n_columns,
-                                const int64_t *starts, const double *table, Size n_classes,
+                                const int64_t *starts, const double *matrix, Size n_classes,
                                 double *scores, Size first, int n_vectors) {
     for (; n_rows > 0; n_rows--, codes += n_columns, scores += n_classes) {
         Lanes sums[6];
         EACH_VECTOR sums[vector] = ZEROS;
         for (Size column = 0; column < n_columns; column++) {
             if (codes[column] < 0) continue;
-            const double *evidence = table + (starts[column] + codes[column]) * n_classes + first;
+            const double *evidence = matrix + (starts[column] + codes[column]) * n_classes + first;
             EACH_VECTOR sums[vector] += load(evidence + vector * WIDTH);
         }
         add_group(sums, n_classes, scores, first, n_vectors);
     }
 }
 
-/* scores[i] += table[starts[j] + codes[i, j]], for each column j whose code is not negative. */
+/* scores[i] += matrix[starts[j] + codes[i, j]], for each column j whose code is not negative. */
 LOOP void add_looked_up(const int64_t *codes, Size n_rows, Size n_columns, const int64_t *starts,
-                        const double *table, Size n_classes, double *scores) {
-    IN_GROUPS_OF_6(add_looked_up_group(codes, n_rows, n_columns, starts, table, n_classes, scores,
+                        const double *matrix, Size n_classes, double *scores) {
+    IN_GROUPS_OF_6(add_looked_up_group(codes, n_rows, n_columns, starts, matrix, n_classes, scores,
                                        first, n_vectors))
 }
 

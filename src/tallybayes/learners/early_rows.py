@@ -50,7 +50,7 @@ class EarlyRows:
 
         rows = _joined(parts)
         if model.most_weight is None:  # A handful of rows may have mistaken the rarer class.
-            learner = learner.agreeing_with(model)
+            learner = learner.align_with(model)
         chosen = learner.fit(Stream.of(model.with_known_labels(rows)))
         if share < 1:
             chosen = chosen.empty_copy().learn(Stream.of(_joined(self.parts)), learner.n_jobs)

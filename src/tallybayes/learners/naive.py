@@ -35,7 +35,7 @@ class Learner:
         """The column whose groups this learner would find by itself, and hold out whole."""
         return None
 
-    def agreeing_with(self, model: Model) -> Self:
+    def align_with(self, model: Model) -> Self:
         """Return a learner whose models of other rows mean the same by their scores as this one."""
         return self
 

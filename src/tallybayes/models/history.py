@@ -36,11 +36,11 @@ class History(Record, tag="history"):
         learnt = self.learnt + other.learnt
         return type(self)(learnt, _without(self.forgotten + other.forgotten, learnt))
 
-    def learning(self, inputs: Sequence[Input]) -> Self:
+    def learn(self, inputs: Sequence[Input]) -> Self:
         """Return the history after these inputs are learnt."""
         return self + type(self)(tuple(inputs))
 
-    def forgetting(self, inputs: Sequence[Input]) -> Self:
+    def forget(self, inputs: Sequence[Input]) -> Self:
         """Return the history after these inputs are forgotten, each of them once."""
         learnt = list(self.learnt)
         contents = [each.content for each in learnt]

@@ -137,7 +137,7 @@ class Plan(Record, tag="plan"):
                 chosen.append((family, names))
         return replace(plan, undecided=undecided)._use_columns(schema, chosen)
 
-    def reading_only(self, group: Group) -> Self:
+    def restrict_to(self, group: Group) -> Self:
         """Return the plan in which this one group reads some of the columns, and no others join."""
         schema = Schema.of((own, _among(names, group.columns)) for own, names in self.schema.parts)
         return replace(self, groups=(group,), undecided=(), schema=schema, is_selection=True)

@@ -8,7 +8,7 @@ import numpy as np
 from tallybayes._types import Name, Value
 from tallybayes.columns import ordered
 from tallybayes.models.statistics import Statistics
-from tallybayes.schema.cleanups import for_categories, needing
+from tallybayes.schema.cleanups import for_categories, with_cleanups
 from tallybayes.schema.letter_case import case_folding, case_twins
 from tallybayes.schema.schema import Schema
 
@@ -21,7 +21,7 @@ def fold_categories(statistics: Statistics, *earlier: Statistics) -> Statistics:
         if folding and not any(case_twins(each.categories.get(name, ())) for each in earlier):
             foldings[name] = folding
             needed = for_categories(list(folding), list(folding.values()))
-            fields[name] = needing(fields[name], needed.cleanups, needed.variants)
+            fields[name] = with_cleanups(fields[name], needed.cleanups, needed.variants)
     if not foldings:
         return statistics
 

@@ -61,7 +61,7 @@ class Statistics(Record, tag="statistics"):
                 return cls._of_block(decided, batch.rows(rows))
 
             total = add_up(in_threads(tally_block, _blocks(decided, batch), n_jobs))
-            schema = decided.schema.noting(table)
+            schema = decided.schema.with_cleanups_of(table)
             if schema is decided.schema:
                 return total
             return replace(total, plan=replace(decided, schema=schema))

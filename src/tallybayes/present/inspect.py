@@ -107,10 +107,10 @@ def _term(name: object, parameters: Mapping[str, Any], classes: Sequence[Any]) -
     ]
     yield ""
     yield f"{_title(name)}: {', '.join([parameters['family'], *facts])}"
-    tables = {key: value for key, value in parameters.items() if isinstance(value, Mapping)}
-    for label, words in tables.pop("telling words", {}).items():
+    nested = {key: value for key, value in parameters.items() if isinstance(value, Mapping)}
+    for label, words in nested.pop("telling words", {}).items():
         yield f"  {label}: {', '.join(words)}"
-    rows = [row for key, table in tables.items() for row in _rows(key, table)]
+    rows = [row for key, mapping in nested.items() for row in _rows(key, mapping)]
     if not rows:
         return
     for start in range(0, len(classes), _CLASSES_ABREAST):
@@ -119,15 +119,15 @@ def _term(name: object, parameters: Mapping[str, Any], classes: Sequence[Any]) -
         yield from (f"  {line}" for line in aligned([("", *some), *body], "<>"))
 
 
-def _rows(heading: str, table: Mapping[Any, Any]) -> list[tuple[str, Mapping[Any, Any]]]:
+def _rows(heading: str, mapping: Mapping[Any, Any]) -> list[tuple[str, Mapping[Any, Any]]]:
     """Nested mappings as rows, each with the keys that lead to a mapping by class."""
-    if not any(isinstance(inner, Mapping) for inner in table.values()):
-        return [(heading, table)] if table else []
+    if not any(isinstance(inner, Mapping) for inner in mapping.values()):
+        return [(heading, mapping)] if mapping else []
     start = "" if heading == "probability" else f"{heading}: "
-    first = islice(table.items(), _MOST_VALUES)
+    first = islice(mapping.items(), _MOST_VALUES)
     rows = [row for key, inner in first for row in _rows(f"{start}{str(key)[:60]}", inner)]
-    if len(table) > _MOST_VALUES:
-        rows.append((f"... and {len(table) - _MOST_VALUES:,} more", {}))
+    if len(mapping) > _MOST_VALUES:
+        rows.append((f"... and {len(mapping) - _MOST_VALUES:,} more", {}))
     return rows
 
 

@@ -229,9 +229,9 @@ class Known(NamedTuple):
     def column(self, name: Name, column: Column, field: Field) -> Column:
         if name not in self.categories:
             return as_categories(column, field.kind, field.spellings)
-        return Respelt(_cells_of(column), self.respelling(name, field.kind))
+        return Respelt(_cells_of(column), self.cell_reader(name, field.kind))
 
-    def respelling(self, name: Name, kind: Kind) -> Callable[[Value], Value]:
+    def cell_reader(self, name: Name, kind: Kind) -> Callable[[Value], Value]:
         """Return the function that reads a cell of a column whose categories are known."""
         known = self.categories[name]
         if self.learning or name == self.group:

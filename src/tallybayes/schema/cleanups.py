@@ -35,7 +35,7 @@ _PARTED = re.compile(
 )
 
 
-def needing(field: Field, cleanups: Iterable[str], variants: Iterable[str] = ()) -> Field:
+def with_cleanups(field: Field, cleanups: Iterable[str], variants: Iterable[str] = ()) -> Field:
     """The field with these clean-ups and variants too."""
     given = set(variants)
     if any(text != text.strip(" ") for text in given):
@@ -95,7 +95,7 @@ def for_categories(cells: Sequence[Value], categories: Sequence[Value]) -> Field
             cleanups.add(CASE)
         elif word != category and (category is None or hour_of(word) != category):
             variants.add(word)
-    return needing(Field(Kind.CATEGORY), cleanups, variants)
+    return with_cleanups(Field(Kind.CATEGORY), cleanups, variants)
 
 
 def _are_usual_twins(word: str, category: str) -> bool:
@@ -127,4 +127,4 @@ def merged_field(name: Name, mine: Field, theirs: Field) -> Field:
     )
     has_both_marks = {mine.decimal, theirs.decimal} == {POINT, COMMA}
     cleanups = [*theirs.cleanups, *([OTHER_NUMBERS] if has_both_marks else [])]
-    return needing(field, cleanups, theirs.variants)
+    return with_cleanups(field, cleanups, theirs.variants)

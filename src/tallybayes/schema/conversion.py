@@ -104,12 +104,12 @@ class NumberConverter:
         if field.unit == "%":
             has_sign = np.zeros(len(numbers), np.bool_)
             has_sign[rows] = np.array([*map(_is_percentage, values), False])[codes]
-            learnt, field = field.span, _spanning(field, numbers[has_sign])
+            learnt, field = field.span, _with_span(field, numbers[has_sign])
             _warn_of_bare_numbers(name, numbers[~has_sign], learnt or field.span)
         elif field.unit == "" and any("%" in each for each in needed):
             _warn_of_percentage(name, next(filter(_is_percentage, read), ""))
         gaps = _texts([values[at] for at in unread])
-        return ArrayColumn(numbers, cleanups.needing(field, needed, gaps))
+        return ArrayColumn(numbers, cleanups.with_cleanups(field, needed, gaps))
 
     def _report(
         self, name: Name, field: Field, rows: Integers, codes: Integers, unread: dict[int, Value]
@@ -185,7 +185,7 @@ def as_dates(name: Name, column: Column, field: Field) -> Column:
             ("misfit", name),
         )
     read = _texts([value for value, time in zip(values, times, strict=True) if time])
-    field = cleanups.needing(field, cleanups.for_dates(read), _texts(unread))
+    field = cleanups.with_cleanups(field, cleanups.for_dates(read), _texts(unread))
     return ArrayColumn(as_datetimes(times)[codes], field)
 
 
@@ -212,7 +212,7 @@ def _is_percentage(value: Value) -> bool:
     return isinstance(value, str) and ("%" in value or "％" in value)
 
 
-def _spanning(field: Field, shares: Floats) -> Field:
+def _with_span(field: Field, shares: Floats) -> Field:
     ends = np.append(shares[~np.isnan(shares)], field.span)
     return field._replace(span=(float(ends.min()), float(ends.max()))) if len(ends) else field
 

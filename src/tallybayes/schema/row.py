@@ -49,5 +49,5 @@ class Row(Frame):
             return self.column(name).values()[0]
         value = plain(self.cells.get(name))
         return (
-            None if value is None else self._known.respelling(name, self._fields[name].kind)(value)
+            None if value is None else self._known.cell_reader(name, self._fields[name].kind)(value)
         )

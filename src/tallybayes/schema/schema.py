@@ -15,7 +15,7 @@ from tallybayes.columns.frame import Frame
 from tallybayes.columns.kinds import CATEGORICAL, Field
 from tallybayes.columns.matrix import Matrix
 from tallybayes.schema.categories import Known, Respelt, as_categories
-from tallybayes.schema.cleanups import FLOAT32, merged_field, needing
+from tallybayes.schema.cleanups import FLOAT32, merged_field, with_cleanups
 from tallybayes.schema.conversion import as_dates, as_numbers
 from tallybayes.schema.dates import ORDERS, zone_named
 from tallybayes.schema.inference import ColumnSample, fields_of, infer
@@ -95,13 +95,13 @@ class Schema(Record, tag="schema"):
             fields[name] = fields[name]._replace(spellings=usual_spellings(*column.levels()))
         return self.of((field, (name,)) for name, field in fields.items())
 
-    def noting(self, table: Table) -> Self:
+    def with_cleanups_of(self, table: Table) -> Self:
         """The schema with the clean-ups that were needed by a table that has been read."""
         if not isinstance(table, Frame):
             if not isinstance(table, Matrix) or table.array.dtype != np.float32:
                 return self
-            return self.of((needing(field, [FLOAT32]), names) for field, names in self.parts)
-        fields = {name: _noting(name, own, table) for name, own in self.fields.items()}
+            return self.of((with_cleanups(field, [FLOAT32]), names) for field, names in self.parts)
+        fields = {name: _with_cleanups_of(name, own, table) for name, own in self.fields.items()}
         if fields == self.fields:
             return self
         return self.of((field, (name,)) for name, field in fields.items())
@@ -158,11 +158,11 @@ def _converted(name: Name, column: Column, field: Field, known: Known | None) ->
     return as_dates(name, column, field) if field.kind is Kind.DATE else column
 
 
-def _noting(name: Name, field: Field, table: Table) -> Field:
+def _with_cleanups_of(name: Name, field: Field, table: Table) -> Field:
     column = table.column(name)
     cells = column.cells if isinstance(column, Respelt) else column
     if isinstance(cells, ArrayColumn) and cells.array.dtype == np.float32:
-        field = needing(field, [FLOAT32])
+        field = with_cleanups(field, [FLOAT32])
     for noted in column.notes if isinstance(column, Respelt) else [column.declared]:
         if noted and (noted.cleanups or noted.variants):
             field = merged_field(name, field, noted._replace(kind=field.kind))

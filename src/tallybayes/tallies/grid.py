@@ -112,7 +112,7 @@ def check_pair_cells(cells: float, sizes: Integers, names: Names) -> None:
     widest = int(sizes.argmax())
     column = f"column {names[widest]!r}" if names else "one of them"
     raise TallybayesError(
-        f"The pair tables would take {8 * cells / 1e6:,.0f} MB, and the limit is "
+        f"The crosstabs of pairs would take {8 * cells / 1e6:,.0f} MB, and the limit is "
         f"{8 * MAX_PAIR_CELLS / 1e6:,.0f} MB: there are {len(set(names)) or len(sizes) - 1:,} "
         f"columns, and {column} has {sizes[widest] - 1:,} values. Give IDs and other columns the "
         "family 'ignore', or use a model with fewer pairs: AutoBayes has few, and NaiveBayes none."

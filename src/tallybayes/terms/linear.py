@@ -46,13 +46,13 @@ class Line:
         cls, shape: tuple[int, ...], of_columns: Callable[[slice], Sequence[Array]]
     ) -> "Line":
         """Make a line from a function that gives the slope and any intercept of some columns."""
-        tables: list[ClassArray] = []
+        arrays: list[ClassArray] = []
         for at in slabs(*shape):
             parts = of_columns(at)
-            tables = tables or [ClassArray.empty(shape[::-1]) for _ in parts]
-            for table, part in zip(tables, parts, strict=True):
-                table.rows[at] = part.T
-        return cls(*tables)
+            arrays = arrays or [ClassArray.empty(shape[::-1]) for _ in parts]
+            for array, part in zip(arrays, parts, strict=True):
+                array.rows[at] = part.T
+        return cls(*arrays)
 
     @cached_property
     def all_intercepts(self) -> Floats:

@@ -50,7 +50,7 @@ class Scale(Record, tag="scale"):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Points(Lookup):
-    """Tables of whole points, for the class that is not the event. The weight is a point's worth.
+    """A lookup of whole points, for the class that is not the event. The weight is a point's worth.
 
     Points add up exactly before they are weighted, so equal totals give equal probabilities.
     """

@@ -49,8 +49,8 @@ class Quadratic(Term):
         speaks = self.variance.T > LEAST_VARIANCE
         usable = np.where(speaks, self.variance.T, 1)
         peak = speaks * -0.5 * np.log(2 * np.pi * usable)
-        tables = self.mean.T, speaks * -0.5 / usable, peak, peak.sum(axis=0)
-        return Parabolas(*map(ClassArray, tables))
+        arrays = self.mean.T, speaks * -0.5 / usable, peak, peak.sum(axis=0)
+        return Parabolas(*map(ClassArray, arrays))
 
     def add_numbers(self, numbers: Array, scores: Floats) -> bool:
         """Add the evidence to `scores`, and say whether any cell was missing, infinite or huge."""
@@ -106,7 +106,7 @@ class Quadratic(Term):
     def _add_sparse(self, cells: SparseRows, scores: Floats) -> None:
         """Score a row of zeros, then correct for each stored cell."""
         cells.check_indices()
-        mean, curvature, peak = (table.rows for table in self.parabolas[:3])
+        mean, curvature, peak = (each.rows for each in self.parabolas[:3])
         at_zero = curvature * mean**2
         # Far from zero the correction would cancel six digits or more. Such a column is dense.
         far = at_zero.min(axis=1) < -1e6

@@ -118,8 +118,8 @@ class QuadraticForm(Term):
     def _describe(self, classes: Sequence[Value]) -> Description:
         def parameters(names: Sequence[Name], mean: Floats, variance: Floats) -> Description:
             return {
-                title: {n: by_class(classes, row) for n, row in zip(names, table.T, strict=True)}
-                for title, table in (("mean", mean), ("variance", variance))
+                title: {n: by_class(classes, row) for n, row in zip(names, values.T, strict=True)}
+                for title, values in (("mean", mean), ("variance", variance))
             }
 
         if self.title:

@@ -1,4 +1,4 @@
-"""Bags of numbered features: a sparse table with a row for each document, or for each class."""
+"""Bags of numbered features: a sparse matrix with a row for each document, or for each class."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -136,6 +136,6 @@ class Bags(Record, tag="bags"):
         require_array(self.offsets, (n_bags + 1,), np.int64)
         require_array(self.numbers, (int(self.offsets[-1]),), np.uint32)
         require_array(self.amounts, self.numbers.shape)
-        require(self.offsets[0] == 0 and (np.diff(self.offsets) >= 0).all(), "a table of words")
+        require(self.offsets[0] == 0 and (np.diff(self.offsets) >= 0).all(), "a matrix of words")
         cells = np.sort(self.owners() * width + self.numbers)
-        require((self.numbers < width).all() and np.diff(cells).all(), "a table of words")
+        require((self.numbers < width).all() and np.diff(cells).all(), "a matrix of words")

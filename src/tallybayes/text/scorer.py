@@ -59,6 +59,6 @@ class WordScorer:
             totals = bags.totals_by_set(self.sets, len(self.per_token))
         for amount, per_token in zip(totals, self.per_token, strict=True):
             scores += np.outer(amount, per_token)
-        table = (self.rows, self.classes, self.weights)
-        add_weights(bags.offsets, bags.numbers, bags.amounts, *table, scores)
+        matrix = (self.rows, self.classes, self.weights)
+        add_weights(bags.offsets, bags.numbers, bags.amounts, *matrix, scores)
         return scores

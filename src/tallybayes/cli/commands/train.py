@@ -84,7 +84,7 @@ def _trained(
         source = _source(options, inputs, files, cluster, once=not learner.has_structure)
         model = files.finish(files.respell_classes(learner.fit(source)))
     rows = files.rows_by_reader if isinstance(source, Stream) else source.rows_by_partition
-    return replace(model, history=model.history.learning(inputs_read(inputs, files, rows))), files
+    return replace(model, history=model.history.learn(inputs_read(inputs, files, rows))), files
 
 
 def _source(

@@ -53,7 +53,7 @@ def change(options: Namespace, forgetting: bool) -> None:
         else:
             model = _learnt_with_check(before, source, options.jobs)
         model = finish(model, before, files)
-        record = model.history.forgetting if forgetting else model.history.learning
+        record = model.history.forget if forgetting else model.history.learn
         model = replace(model, history=record(inputs_read(inputs, files, files.rows_by_reader)))
         save(model, path)
     rows = counted(sum(files.rows_by_reader), "row")

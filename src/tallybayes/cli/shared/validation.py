@@ -98,7 +98,7 @@ def _of_new(options: Namespace, inputs: "Inputs", kinds: Sequence[str]) -> Itera
         count = 10 if options.folds is None else options.folds
         folds = Folds.k_fold(source, learners, count, *splitting)
     else:
-        folds = Folds.holding_out(source, learners, options.holdout, *splitting)
+        folds = Folds.hold_out(source, learners, options.holdout, *splitting)
     for learner in learners:
         fitted = fit_folds(learner, folds)
         finished = fitted._replace(model=files.finish(fitted.model))

@@ -1,4 +1,4 @@
-"""The whole file: as much of the scorer as the model needs, and then its tables."""
+"""The whole file: as much of the scorer as the model needs, and then its constants."""
 
 import ast
 import inspect
@@ -19,7 +19,7 @@ _HEADING = '''"""A classifier, exported by Tallybayes. It needs only Python 3.11
 from the names in COLUMNS to values of the types there, or to text as it was written in training.
 """'''
 _TYPING = "TYPE_CHECKING = False\nif TYPE_CHECKING:\n    from typing import Any"
-# Their constants are copied too, while those of the scorer are the tables.
+# Their constants are copied too, while those of the scorer are the model's.
 _PARSERS = _limits, spellings, written_numbers, dates
 _SCORER = predicting, cells, levels, numbers, words
 _TYPES_OF_VALUES = (
@@ -30,8 +30,8 @@ _TYPES_OF_VALUES = (
 def as_python(model: Portable) -> str:
     terms = []
     for term in model.terms:
-        function, tables = call_for(term, model)
-        terms.append((function, 1.0 if term.weight is None else term.weight, tables))
+        function, arguments = call_for(term, model)
+        terms.append((function, 1.0 if term.weight is None else term.weight, arguments))
     values = {
         "CLASSES": list(model.classes),
         "COLUMNS": model.inputs,
@@ -45,11 +45,11 @@ def as_python(model: Portable) -> str:
         values["TOTALS"] = tuple(model.totals)
     wanted = {"predict", "predict_points"} if model.totals else {"predict"}
     literals = Literals()
-    tables_text = "\n".join(f"{name} = {literals.of(value)}" for name, value in values.items())
+    constants = "\n".join(f"{name} = {literals.of(value)}" for name, value in values.items())
     imports, functions = _scorer({*wanted, *literals.needed})
     imports.sort(key=lambda line: (line.startswith("from"), line))
     head = "\n\n".join([_HEADING, "\n".join(imports), _TYPING])
-    return "\n\n\n".join([head, *functions, *literals.packed, f"{tables_text}\n"])
+    return "\n\n\n".join([head, *functions, *literals.packed, f"{constants}\n"])
 
 
 def _scorer(wanted: set[str]) -> tuple[list[str], list[str]]:

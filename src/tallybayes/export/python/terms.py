@@ -88,7 +88,7 @@ def _linear(term: Linear, model: Portable) -> Call:
 
 @call_for.register
 def _quadratic(term: Quadratic, model: Portable) -> Call:
-    mean, bend, peak, _ = (table.rows for table in term.parabolas)
+    mean, bend, peak, _ = (each.rows for each in term.parabolas)
     return numbers.quadratic, {"columns": term.columns, "mean": mean, "bend": bend, "peak": peak}
 
 
@@ -148,7 +148,7 @@ def _words(term: Words, model: Portable) -> Call:
         "vocabulary": (hashes[order], bounds, spellings),
         "once": term.once,
         "idf": None if term.idf is None else term.idf[order],
-        "table": _word_weights(term.scorer, order),
+        "evidence": _word_weights(term.scorer, order),
         "zeros": term.zeros and _word_weights(term.zeros, order),
         "is_relative": term.is_relative,
     }

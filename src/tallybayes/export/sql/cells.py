@@ -56,7 +56,7 @@ class CellReader:
             text = filled(_WITHOUT_ZEROS, x=text)
         if self.cells.must_be_text and self.is_text:
             why = "must be text, since some of its categories differ only in spelling"
-            text = self.failing(text, self.is_parsed(), why)
+            text = self.fail_where(text, self.is_parsed(), why)
         return self.engine.exact_text(text)
 
     def number(self) -> Sql:
@@ -82,9 +82,9 @@ class CellReader:
                 f"Column {self.name!r} {why}. Convert them and train again, or export to 'python'."
             )
         is_written = filled("is_text AND x IS NOT NULL", is_text=self.is_text, x=self.text())
-        return self.failing(value, is_written, f"{why}, so give it a type for {what}")
+        return self.fail_where(value, is_written, f"{why}, so give it a type for {what}")
 
-    def failing(self, value: Sql, is_bad: Sql | None, why: str, text: Sql = None) -> Sql:
+    def fail_where(self, value: Sql, is_bad: Sql | None, why: str, text: Sql = None) -> Sql:
         text = cast(self.cell.copy(), "text") if text is None else text
         return checked(self.engine, value, is_bad, text, f"column {harmless(self.name)} {why}")
 
@@ -118,7 +118,7 @@ class CellReader:
             mark = COMMA if separator == POINT else POINT
             is_misplaced = filled(_IS_MISPLACED.format(separator=separator, mark=mark), x=digits)
             is_bad = is_misplaced if is_bad is None else exp.or_(is_bad, is_misplaced)
-        number = self.failing(cast(plain, "double"), is_bad, "holds no number")
+        number = self.fail_where(cast(plain, "double"), is_bad, "holds no number")
         for sign in "%％":
             if any(sign in form for form in forms):
                 share = "number / CASE WHEN STRPOS(x, sign) > 0 THEN 100 ELSE 1 END"

@@ -40,7 +40,7 @@ def hour_of_day(reader: CellReader) -> Sql:
     text = filled("UPPER(REPLACE(TRIM(x), '.', ' '))", x=reader.text())
     digits = filled(_FIRST_DIGITS, x=text)
     is_bad = filled("NOT SUBSTRING(x, 1, 1) BETWEEN '0' AND '9'", x=text)
-    hours = reader.failing(cast(digits, "int"), is_bad, "holds no time of day")
+    hours = reader.fail_where(cast(digits, "int"), is_bad, "holds no time of day")
     return filled(_HOUR, x=filled("REPLACE(x, ' ', '')", x=text), n=hours)
 
 
@@ -50,7 +50,7 @@ def iso_timestamp(reader: CellReader) -> Sql:
     if reader.engine.dialect not in idioms.IS_NO_NUMBER:  # Its cast raises an error of its own.
         return moment
     is_bad = filled("is_text AND NOT x LIKE '____-__-__%'", is_text=reader.is_text, x=reader.text())
-    return reader.failing(moment, is_bad, "holds no date")
+    return reader.fail_where(moment, is_bad, "holds no date")
 
 
 def date_text(reader: CellReader) -> Sql:
@@ -64,7 +64,9 @@ def date_text(reader: CellReader) -> Sql:
     if reader.is_text is not None and reader.field.zone not in (None, "+00:00"):
         offset = filled(_OFFSET, x=filled(_AFTER_MINUTES, x=text))
         is_bad = reader.is_parsed().and_(is_null(offset))
-        text = reader.failing(text, is_bad, "was learnt with a time zone, which its type must keep")
+        text = reader.fail_where(
+            text, is_bad, "was learnt with a time zone, which its type must keep"
+        )
     is_instant = idiom(engine, idioms.IS_INSTANT, x=reader.cell) if reader.field.zone else None
     return text if is_instant is None else case([(is_instant, exp.Null())], text)
 
@@ -78,7 +80,7 @@ def timestamp(reader: CellReader, text: Sql, query: Query) -> Sql:
     written = _written(reader, text, query) if are_parted else None
     clock = query.define(f"{name}: clock", case([(is_iso.copy(), clock)], written))
     is_bad = filled("x IS NOT NULL AND clock IS NULL", x=text, clock=clock)
-    clock = reader.failing(clock, is_bad, "holds no date", text)
+    clock = reader.fail_where(clock, is_bad, "holds no date", text)
     if not zone:
         return query.define(f"{name}: time", clock)
     offset = case([(is_iso, filled(_OFFSET, x=filled(_AFTER_MINUTES, x=text)))])

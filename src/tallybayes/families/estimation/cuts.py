@@ -64,11 +64,11 @@ def class_ends(counts: Floats) -> Integers:
             waiting += [(first, split), (split, stop)]
     weight = below.sum(axis=1)
     while len(bounds) <= _LEAST_BINS:
-        bounds.append(_halving(weight, np.sort(bounds)))
+        bounds.append(_next_bound(weight, np.sort(bounds)))
     return np.unique(bounds)[1:-1] - 1
 
 
-def _halving(weight: Floats, bounds: Integers) -> int:
+def _next_bound(weight: Floats, bounds: Integers) -> int:
     """The new bound whose lighter side is heaviest."""
     lengths, inner = np.diff(bounds), weight[:-1]
     before, after = weight[bounds[:-1]].repeat(lengths), weight[bounds[1:]].repeat(lengths)

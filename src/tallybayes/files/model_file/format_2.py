@@ -23,15 +23,15 @@ def _statistics(record: Tree) -> Tree:
 
 def _cross_counts(record: Tree, columns: Names, class_weight: Floats) -> Tree:
     """Categories had a tally of their own, as [classes, values], without the missing cells."""
-    values, tables = record["fields"]["values"], []
+    values, parts = record["fields"]["values"], []
     for own in np.split(record["fields"]["counts"].T, np.cumsum(list(map(len, values)))[:-1]):
         missing = class_weight - own.sum(axis=0)
-        tables += [np.where(missing > _ROUNDING * class_weight, missing, 0)[None], own]
+        parts += [np.where(missing > _ROUNDING * class_weight, missing, 0)[None], own]
     fields = {
         "columns": list(columns),
         "values": list(map(list, values)),
         "crosstabs": as_crosstabs(np.arange(len(values))),
-        "counts": np.ascontiguousarray(np.concatenate(tables)),
+        "counts": np.ascontiguousarray(np.concatenate(parts)),
     }
     return {"record": "cross_counts", "fields": fields}
 
@@ -77,10 +77,10 @@ def _text(record: Tree) -> Tree:
     return record
 
 
-def _weighted_tables(record: Tree) -> Tree:
+def _weighted_crosstabs(record: Tree) -> Tree:
     """Format 2 fitted its weights to evidence that took a rare class's absence at face value."""
     record["fields"]["minds_rare"] = False
-    return record
+    return {**record, "record": "weighted_crosstabs"}
 
 
 # By tag, what turns a record of format 2 into today's. The records inside it are already upgraded.
@@ -89,7 +89,7 @@ _UPGRADES: dict[str, Callable[[Tree], Tree]] = {
     "cross_counts": _crosstabs,
     "ledger": _statistics,
     "model": _holder_of_statistics,
-    "weighted_tables": _weighted_tables,
+    "weighted_tables": _weighted_crosstabs,
     "drop_in": _holder_of_statistics,
     "schema": _schema,
     "text": _text,

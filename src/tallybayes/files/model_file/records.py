@@ -20,7 +20,7 @@ _MODULES = {
     "scale": "terms.points",
     "card_model": "models.card",
     "scaled": "families.structured.scaled",
-    "weighted_tables": "families.structured.weighted_tables",
+    "weighted_crosstabs": "families.structured.weighted_crosstabs",
     "weighted_text": "families.structured.weighted_text",
     "statistics": "models.statistics",
     "model": "models.model",

@@ -46,7 +46,7 @@ def columns_to_drop(sample: Batch, plan: Plan, families: Any) -> dict[Name, str]
     return {name: reason for name, reason in reasons.items() if reason == IDENTIFIER}
 
 
-def ignoring(families: Any, names: Mapping[Name, str]) -> Any:
+def with_ignored(families: Any, names: Mapping[Name, str]) -> Any:
     """The `families` argument that also leaves out these columns."""
     return {**(families or {}), **dict.fromkeys(names, IGNORE)} if names else families
 

@@ -107,7 +107,7 @@ def _first_equal_rows(sample: Batch, columns: Names) -> Integers | None:
     table = sample.table
     tied = np.arange(table.n_rows)
     hashes = np.full(len(tied), ALONE) if sample.groups is None else value_hashes(sample.groups)
-    stages = [columns] if table.is_sparse else _doubling(columns)
+    stages = [columns] if table.is_sparse else _doubling_stages(columns)
     for names in stages:
         if table.is_sparse:
             hashes = mixed(hashes, row_hashes(table, names))
@@ -128,7 +128,7 @@ def _first_equal_rows(sample: Batch, columns: Names) -> Integers | None:
     return originals
 
 
-def _doubling(columns: Names) -> list[Names]:
+def _doubling_stages(columns: Names) -> list[Names]:
     """The first column, the next two, the next four, and so on."""
     return [columns[2**at - 1 : 2 ** (at + 1) - 1] for at in range(len(columns).bit_length())]
 

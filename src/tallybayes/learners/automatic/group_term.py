@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from tallybayes._types import Name
-from tallybayes.families.structured.weighted_tables import WeightedTables
+from tallybayes.families.structured.weighted_crosstabs import WeightedCrosstabs
 from tallybayes.features import Axes
 from tallybayes.kernels.posterior import to_probabilities
 from tallybayes.learners.automatic.holdout import N_FOLDS, Holdout
@@ -34,7 +34,7 @@ def with_group_term(plan: Plan, name: Name, holdout: Holdout) -> Plan:
 
     def term(weight: float) -> Group:
         axes, unit = Axes.of([name], [None]), _SHRINKING * holdout.unit
-        return Group(plain_tables(axes, 0, weight, unit), (name,))
+        return Group(plain_crosstabs(axes, 0, weight, unit), (name,))
 
     [evidence] = cross_validated(term(1), holdout, rows)
 
@@ -47,7 +47,7 @@ def with_group_term(plan: Plan, name: Name, holdout: Holdout) -> Plan:
     return replace(plan, groups=(*plan.groups, term(min(_WEIGHTS, key=loss))), found_group=name)
 
 
-def plain_tables(axes: Axes, width: float, weight: float, unit: float) -> WeightedTables:
+def plain_crosstabs(axes: Axes, width: float, weight: float, unit: float) -> WeightedCrosstabs:
     """A term for each axis alone, all with one width of smoothing and one weight."""
     ones, no_interactions = np.ones(len(axes)), as_crosstabs(np.zeros(0, np.int64))
-    return WeightedTables(axes, no_interactions, width * ones, weight * ones, 0 * ones, unit)
+    return WeightedCrosstabs(axes, no_interactions, width * ones, weight * ones, 0 * ones, unit)

@@ -5,7 +5,7 @@ import numpy as np
 from tallybayes._types import Array, Floats, Integers
 from tallybayes.learners.automatic import candidates
 from tallybayes.learners.automatic.left_out import CrosstabScorer, ScoredCrosstabs
-from tallybayes.learners.automatic.weighting import Weighting
+from tallybayes.learners.automatic.weighting import AddedTerms, Weighting
 from tallybayes.tallies.grid import as_crosstabs
 
 _PAIR_WIDTHS = (1 / 64, 1 / 20)
@@ -24,15 +24,16 @@ def add_interactions(
     for_pairs: Integers,
     for_triples: Integers,
     gains: Floats,
-) -> ScoredCrosstabs:
-    """Add terms to the weighting, among some columns, given the axes and the gain of each."""
+) -> tuple[ScoredCrosstabs, list[AddedTerms]]:
+    """Add pairs and then triples to the weighting, given some columns' axes and gains."""
     n_columns, n_rows = len(gains), scorer.class_weight.sum()
     alone = scorer.scored(as_crosstabs(for_pairs), _PAIR_WIDTHS).likelihoods
     tried = _pairs_to_try(scorer, weighting, for_pairs, gains)
     tried = tried[_is_small(scorer, for_pairs[tried], max(n_rows, 1_000))]
     pairs = scorer.scored(as_crosstabs(*for_pairs[tried].T), _PAIR_WIDTHS)
     parts, n_possible = alone[tried].max(axis=1), n_columns * (n_columns - 1) // 2
-    chosen, weights = _add_best(scorer, weighting, pairs, parts, n_possible, _MOST_PAIRS)
+    chosen, pair_terms = _add_best(scorer, weighting, pairs, parts, n_possible, _MOST_PAIRS)
+    weights = pair_terms.weights
 
     best = np.maximum.outer(alone, alone)
     best[*tried.T] = np.maximum(parts, pairs.likelihoods)
@@ -41,9 +42,9 @@ def add_interactions(
     tried = tried[_is_small(scorer, for_triples[tried], n_rows / len(scorer.class_weight))]
     triples = scorer.scored(for_triples[tried], _TRIPLE_WIDTHS)
     parts = best[tried[:, [0, 0, 1]], tried[:, [1, 2, 2]]].max(axis=1)
-    further, _ = _add_best(scorer, weighting, triples, parts, len(tried), _MOST_TRIPLES)
+    further, triple_terms = _add_best(scorer, weighting, triples, parts, len(tried), _MOST_TRIPLES)
     both = zip(pairs.take(chosen), triples.take(further), strict=True)
-    return ScoredCrosstabs(*map(np.concatenate, both))
+    return ScoredCrosstabs(*map(np.concatenate, both)), [pair_terms, triple_terms]
 
 
 def _pairs_to_try(
@@ -72,10 +73,10 @@ def _add_best(
     parts: Floats,
     n_possible: int,
     most: int,
-) -> tuple[Integers, Floats]:
+) -> tuple[Integers, AddedTerms]:
     """Add the terms that beat both naive Bayes and the likelihood of their own best part.
 
-    Gives their positions and their weights.
+    Their positions among the candidates come first in the result.
     """
     inflation = scorer.design_effects(terms.crosstabs)
     merits = np.minimum(terms.gains, terms.likelihoods - parts) / inflation
@@ -83,9 +84,9 @@ def _add_best(
     chosen = np.argsort(-merits, kind="stable")[:n_chosen]
     chosen = chosen[np.cumsum(scorer.cells(terms.crosstabs[chosen])) <= _MOST_CELLS]
     if not len(chosen):
-        return chosen, np.zeros(0)
+        return chosen, weighting.add_unfilled(np.zeros(0))
     penalties = inflation * (_PENALTY + candidates.l1_penalties(merits, n_possible))
-    evidence = weighting.add_unfilled(penalties[chosen])
-    scorer.fill_evidence(terms.crosstabs[chosen], terms.widths[chosen], evidence)
+    added = weighting.add_unfilled(penalties[chosen])
+    scorer.fill_evidence(terms.crosstabs[chosen], terms.widths[chosen], added.evidence)
     weighting.fit(roughly=True)
-    return chosen, weighting.weights[-len(chosen) :]
+    return chosen, added

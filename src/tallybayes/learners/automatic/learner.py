@@ -8,13 +8,13 @@ import numpy as np
 
 from tallybayes._types import Floats, Name
 from tallybayes.engine import Source
-from tallybayes.families.structured.weighted_tables import WeightedTables
+from tallybayes.families.structured.weighted_crosstabs import WeightedCrosstabs
 from tallybayes.families.text import Text
-from tallybayes.learners.automatic.group_term import plain_tables, with_group_term
+from tallybayes.learners.automatic.group_term import plain_crosstabs, with_group_term
 from tallybayes.learners.automatic.holdout import Holdout
 from tallybayes.learners.automatic.left_out import CrosstabScorer
 from tallybayes.learners.automatic.preparation import Preparation, PreparingLearner
-from tallybayes.learners.automatic.selection import fit_tables, most_terms
+from tallybayes.learners.automatic.selection import fit_crosstabs, most_terms
 from tallybayes.learners.automatic.terms import GroupTerms, ScaledTerms
 from tallybayes.learners.automatic.text import TextTerms
 from tallybayes.learners.automatic.trees import fit_trees
@@ -46,12 +46,11 @@ class AutoLearner(PreparingLearner):
         else:
             fit = _unfitted(sample, holdout, others)
 
-        ends = np.cumsum([terms.n_terms for terms in others], dtype=int)
         groups = [
             Group(terms.weighted(weights, fit.biases), terms.group.columns)
-            for terms, weights in zip(others, np.split(fit.weights, ends), strict=False)
+            for terms, weights in zip(others, fit.weights, strict=True)
         ]
-        plan = roles.plan(fit.tables, [*fit.discriminants, *groups])
+        plan = roles.plan(fit.crosstabs, [*fit.discriminants, *groups])
         bias = tuple(zip(classes, fit.biases.tolist(), strict=True))
         plan = replace(plan, undecided=(), bias=bias, trees=fit.trees)
         if prepared.group is None or prepared.group.is_measurement:
@@ -60,9 +59,9 @@ class AutoLearner(PreparingLearner):
 
 
 class _Fit(NamedTuple):
-    tables: WeightedTables | None
+    crosstabs: WeightedCrosstabs | None
     discriminants: list[Group]
-    weights: Floats  # The first are those of the groups that keep a family of their own.
+    weights: list[Floats]  # of each group that keeps a family of its own
     biases: Floats
     trees: Trees | None = None
 
@@ -88,21 +87,21 @@ def _fitted(
     rows = holdout.at_most(max(most_rows, 1))
 
     weighting = Weighting(labels.class_weight(), labels.rows(rows), n_terms)
-    for terms in others:
-        weighting.add_scores(terms.left_out_evidence(rows))
+    added = [weighting.add_scores(terms.left_out_evidence(rows)) for terms in others]
     weighting.fit(roughly=sample is not None)
     if sample is None:
-        return _Fit(None, [], weighting.weights, weighting.biases)
+        return _Fit(None, [], [terms.weights for terms in added], weighting.biases)
     scorer = CrosstabScorer(replace(sample, labels=labels), holdout, rows)
-    tables, discriminants, ranked = fit_tables(scorer, weighting, only_binned)
+    crosstabs, discriminants, ranked = fit_crosstabs(scorer, weighting, only_binned)
     trees = fit_trees(scorer, ranked, weighting.probabilities(), most_trees) if most_trees else None
-    return _Fit(tables, discriminants, weighting.weights, weighting.biases, trees)
+    weights = [terms.weights for terms in added]
+    return _Fit(crosstabs, discriminants, weights, weighting.biases, trees)
 
 
 def _unfitted(sample: LevelSample | None, holdout: Holdout, others: list[GroupTerms]) -> _Fit:
     """Make a plain structure for rows of one class, since other classes may come later."""
-    sizes = np.array([terms.n_terms for terms in others], int)
-    tables = None
+    weights = [np.full(terms.n_terms, 1 / terms.n_terms) for terms in others]
+    crosstabs = None
     if sample:
-        tables = plain_tables(sample.axes, 1 / 32, len(sample.axes) ** -0.5, holdout.unit)
-    return _Fit(tables, [], np.repeat(1 / sizes, sizes), np.zeros(1))
+        crosstabs = plain_crosstabs(sample.axes, 1 / 32, len(sample.axes) ** -0.5, holdout.unit)
+    return _Fit(crosstabs, [], weights, np.zeros(1))

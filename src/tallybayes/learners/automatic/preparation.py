@@ -12,8 +12,8 @@ from tallybayes.families.date import Date
 from tallybayes.learners.automatic.dropped import (
     COUNTER,
     columns_to_drop,
-    ignoring,
     tell_of_dropped,
+    with_ignored,
 )
 from tallybayes.learners.automatic.duplicates import Duplicates, observed_weights
 from tallybayes.learners.automatic.group_column import GroupColumn, find_group_column
@@ -47,7 +47,7 @@ class Preparation:
         if duplicates and duplicates.matter(share):
             has_strangers = False
             sample = duplicates.merged(sample, share)
-            roles, more = _without_ids(sample, ignoring(families, dropped))
+            roles, more = _without_ids(sample, with_ignored(families, dropped))
             dropped |= more
         observed = observed_weights(roles.labels, duplicates)
 
@@ -60,7 +60,7 @@ class Preparation:
             group = None
         if group:
             dropped.pop(group.name, None)
-            roles = _grouped_by(group, sample, ignoring(families, dropped))
+            roles = _grouped_by(group, sample, with_ignored(families, dropped))
             levels = roles.cut_finely(roles.columns, to_print) if roles.columns else None
         tell_of_dropped(dropped)
         holdout = Holdout.of(roles.sample, observed, has_strangers, seed, n_jobs)
@@ -82,7 +82,7 @@ def _without_ids(sample: Batch, families: Any) -> tuple[ColumnRoles, dict[Name, 
     roles = ColumnRoles.of(sample, families, dates=Date.name)
     dropped = columns_to_drop(roles.sample, roles.naive, families)
     if dropped:
-        roles = ColumnRoles.of(sample, ignoring(families, dropped), dates=Date.name)
+        roles = ColumnRoles.of(sample, with_ignored(families, dropped), dates=Date.name)
     return roles, dropped
 
 

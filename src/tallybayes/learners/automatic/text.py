@@ -142,8 +142,8 @@ def _fit_mixture(left_out: LeftOutText, holdout: Holdout) -> tuple[Floats, Float
     distinct = terms[:, :n_models].reshape(-1, len(rows), n_classes)
 
     weighting = Weighting(class_weight, holdout.labels.rows(rows), len(distinct))
-    weighting.add_scores(distinct)
+    added = weighting.add_scores(distinct)
     weighting.fit()
     mixing = np.zeros(terms.shape[:3])
-    mixing[:, :n_models] = weighting.weights.reshape(len(mixing), n_models, -1)
+    mixing[:, :n_models] = added.weights.reshape(len(mixing), n_models, -1)
     return mixing, np.log(class_weight) + weighting.biases

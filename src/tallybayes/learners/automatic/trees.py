@@ -70,7 +70,7 @@ class _Rows(NamedTuple):
         return cls(places, labels, len(growing), numbers, aside[held].astype(float))
 
     @property
-    def growing(self) -> Labels:
+    def growing_labels(self) -> Labels:
         return self.labels.rows(slice(self.n_growing))
 
     def losses(self, probabilities: Floats) -> Floats:
@@ -134,13 +134,13 @@ def fit_trees(scorer: CrosstabScorer, ranked: Integers, start: Floats, most: int
     levels = sample.levels[axes].take(scorer.rows[rows.places], axis=1)
     sizes, orders = sample.sizes[axes], {}
     for at in np.flatnonzero(~scorer.is_numeric[axes]).tolist():
-        order = _order_categories(levels[at, : rows.n_growing], sizes[at], rows.growing)
+        order = _order_categories(levels[at, : rows.n_growing], sizes[at], rows.growing_labels)
         ranks = np.append(0, np.full(sizes[at] - 1, -1))
         ranks[order] = 1 + np.arange(len(order))
         levels[at], sizes[at], orders[axes[at]] = ranks[levels[at]], 1 + len(order), order
 
     probabilities = start.take(rows.places, axis=0)
-    growth = _grow(levels, sizes, probabilities, rows.growing, holdout.seed)
+    growth = _grow(levels, sizes, probabilities, rows.growing_labels, holdout.seed)
     trees = _keep_helpful(growth, rows, probabilities, most)
     if not trees:
         return None

@@ -4,7 +4,7 @@ The loss is convex, and the terms are few, so Newton's method needs about ten pa
 """
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,6 +23,23 @@ _LEAST_DRAWN, _DRAWN = 2_000, 20  # rows for a Hessian: the first, and the secon
 _TOLERANCE, _ROUGH_TOLERANCE = 3e-4, 0.1  # a last step gains this share of the loss
 
 
+class AddedTerms(NamedTuple):
+    """Some terms that were added to a weighting together."""
+
+    weighting: "Weighting"
+    span: slice
+
+    @property
+    def weights(self) -> Floats:
+        """The terms' weights, as they are now fitted."""
+        return self.weighting.weights[self.span].copy()
+
+    @property
+    def evidence(self) -> Float32s:
+        """The room in which the terms' evidence is held, and can be written."""
+        return self.weighting.evidence[self.span]
+
+
 class Weighting:
     """Minimises the summed log-loss + Σ (ridge w² / 2 + penalty w), over weights w >= 0.
 
@@ -38,49 +55,43 @@ class Weighting:
         log_shares = np.log(class_weight) - np.log(class_weight).mean()
         self._offsets = log_shares[self._others] - log_shares[classes]
         self._basis = np.eye(n_classes) if n_classes <= _MOST_BIASES else log_shares[None]
-        self._n_biases = len(self._basis)
-        self._evidence = np.empty((self._n_biases + most_terms, *self._others.shape), np.float32)
-        self._weights, self._penalties, self._ridges = np.zeros((3, 0))
-        self._log_loss, self._rivals = self._evaluate(self._weights)  # at the present weights
+        self.evidence = np.empty((len(self._basis) + most_terms, *self._others.shape), np.float32)
+        self.weights, self._penalties, self._ridges = np.zeros((3, 0))
+        self._log_loss, self._rivals = self._evaluate(self.weights)  # at the present weights
         evidence = (bias[self._others] - bias[classes] for bias in self._basis)
-        self.add(evidence, np.zeros(self._n_biases), _LEAST_RIDGE)
+        self._biases = self.add(evidence, np.zeros(len(self._basis)), _LEAST_RIDGE).span
 
     @staticmethod
     def row_bytes(n_classes: int, most_terms: int) -> int:
         return 4 * n_classes * (most_terms + 12 + (n_classes if n_classes <= _MOST_BIASES else 1))
 
     @property
-    def weights(self) -> Floats:
-        """The weight of each term, in the order in which they were added."""
-        return self._weights[self._n_biases :]
-
-    @property
     def biases(self) -> Floats:
-        return self._weights[: self._n_biases] @ self._basis
+        return self.weights[self._biases] @ self._basis
 
-    def add(self, evidence: Iterable[Any], penalties: Floats, ridge: float = 1.0) -> None:
-        """New terms, of weight 0."""
-        for room, own in zip(self.add_unfilled(penalties, ridge), evidence, strict=True):
+    def add(self, evidence: Iterable[Any], penalties: Floats, ridges: Any = 1.0) -> AddedTerms:
+        """Add terms of weight 0."""
+        added = self.add_unfilled(penalties, ridges)
+        for room, own in zip(added.evidence, evidence, strict=True):
             room[...] = own
+        return added
 
-    def add_unfilled(self, penalties: Floats, ridge: float = 1.0) -> Float32s:
-        """Add terms of weight 0, and return the room in which the caller writes their evidence."""
-        first = len(self._weights)
-        self._weights = np.append(self._weights, np.zeros(len(penalties)))
+    def add_unfilled(self, penalties: Floats, ridges: Any = 1.0) -> AddedTerms:
+        """Add terms of weight 0, whose evidence the caller then writes."""
+        first = len(self.weights)
+        self.weights = np.append(self.weights, np.zeros(len(penalties)))
         self._penalties = np.append(self._penalties, penalties)
-        self._ridges = np.append(self._ridges, np.full(len(penalties), ridge))
-        return self._evidence[first : len(self._weights)]
+        self._ridges = np.append(self._ridges, np.full(len(penalties), ridges))
+        return AddedTerms(self, slice(first, len(self.weights)))
 
-    def add_scores(self, scores: Array) -> None:
-        """New terms of any scale, as [terms, rows, classes], each with a ridge to suit its own."""
-        for evidence in map(self.against_own_class, scores):
-            size = np.average(np.mean(evidence**2, axis=0, dtype=float), weights=self._row_weights)
-            # The negative penalty leaves the term some weight where the rows say nothing.
-            self.add(
-                [evidence],
-                np.full(1, -_LEAST_RIDGE / len(scores) ** 2),
-                _LEAST_RIDGE + _SCALED_RIDGE * size,
-            )
+    def add_scores(self, scores: Array) -> AddedTerms:
+        """Add terms of any scale, as [terms, rows, classes], each with a ridge to suit its own."""
+        squares = [np.mean(self.against_own_class(own) ** 2, axis=0, dtype=float) for own in scores]
+        sizes = np.average(squares, axis=1, weights=self._row_weights)
+        # The negative penalty leaves a term some weight where the rows say nothing.
+        penalties = np.full(len(scores), -_LEAST_RIDGE / len(scores) ** 2)
+        evidence = map(self.against_own_class, scores)
+        return self.add(evidence, penalties, _LEAST_RIDGE + _SCALED_RIDGE * sizes)
 
     def against_own_class(self, scores: Array) -> Array:
         """Scores of [rows, classes], as evidence is held."""
@@ -102,23 +113,23 @@ class Weighting:
 
     def fit(self, roughly: bool = False) -> None:
         """Improve on the present weights. Roughly is enough if more terms are to come."""
-        is_bias = np.arange(len(self._weights)) < self._n_biases
-        loss = self._log_loss + self._penalty(self._weights)
+        is_bias = np.arange(len(self.weights)) < self._biases.stop
+        loss = self._log_loss + self._penalty(self.weights)
         for _ in range(_MOST_STEPS):
-            slopes = self._penalties + self._ridges * self._weights
-            add_slopes(self._evidence, self._rivals * self._row_weights, slopes)
+            slopes = self._penalties + self._ridges * self.weights
+            add_slopes(self.evidence, self._rivals * self._row_weights, slopes)
             free = self._free_terms(slopes, is_bias)
             curvature = self._curvature(free) + np.diag(self._ridges[free])
             step = np.zeros(len(slopes))
-            floors = np.where(is_bias, -np.inf, -self._weights)[free]
+            floors = np.where(is_bias, -np.inf, -self.weights)[free]
             step[free] = least_of_quadratic(curvature, slopes[free], floors)
             promised = -slopes @ step
             for share in 0.5 ** np.arange(20):
-                tried = self._weights + share * step
+                tried = self.weights + share * step
                 log_loss, rivals = self._evaluate(tried)
                 tried_loss = log_loss + self._penalty(tried)
                 if tried_loss <= loss - 0.1 * share * promised:
-                    self._weights, self._log_loss, self._rivals = tried, log_loss, rivals
+                    self.weights, self._log_loss, self._rivals = tried, log_loss, rivals
                     loss = tried_loss
                     break
             if promised <= (_ROUGH_TOLERANCE if roughly else _TOLERANCE) * abs(loss):
@@ -130,7 +141,7 @@ class Weighting:
     def _evaluate(self, weights: Floats) -> tuple[float, Floats]:
         """The summed log-loss, and p(class) as [other classes, rows]."""
         scores = self._offsets.copy()
-        add_scores(self._evidence, weights, scores)
+        add_scores(self.evidence, weights, scores)
         best = scores.max(axis=0, initial=0)
         scores -= best
         odds = np.exp(np.maximum(scores, -40, out=scores), out=scores)
@@ -140,7 +151,7 @@ class Weighting:
 
     def _free_terms(self, slopes: Floats, is_bias: Array) -> Integers:
         """The terms that have a weight, and those along which the loss falls most steeply."""
-        free = is_bias | (self._weights > 0)
+        free = is_bias | (self.weights > 0)
         descents = np.where(free, 0, np.minimum(slopes, 0))
         if (descents < 0).sum() > _MOST_NEW_TERMS:
             least_steep = np.partition(descents, _MOST_NEW_TERMS)[_MOST_NEW_TERMS]
@@ -169,7 +180,7 @@ class Weighting:
             pulls, scales = shares * damping[rows], np.sqrt(shares * row_weights[rows])
             cells = others * len(doubts) + drawn[rows]
             root = np.empty((len(free), len(cells)), np.float32)
-            fill_root(self._evidence, free, cells, rows - first, pulls, scales, root)
+            fill_root(self.evidence, free, cells, rows - first, pulls, scales, root)
             curvature += root @ root.T
         return curvature
 

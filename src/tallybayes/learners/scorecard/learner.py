@@ -67,7 +67,7 @@ class ScorecardLearner(PreparingLearner):
                     "'decreasing', for the chance of the event as the value rises; or 'free'."
                 )
 
-    def agreeing_with(self, model: Model) -> Self:
+    def align_with(self, model: Model) -> Self:
         return replace(self, event=model.plan.bias[-1][0])
 
     def _fit(self, source: Source) -> Model:
@@ -178,7 +178,7 @@ class ScorecardLearner(PreparingLearner):
         )
         group = Group(family, compact(family.axes.columns))
         bias = tuple(zip(labels.classes, (0.0, fit.bias), strict=True))
-        return replace(roles.naive.reading_only(group), bias=bias)
+        return replace(roles.naive.restrict_to(group), bias=bias)
 
 
 def _with_cuts(axes: Axes, cuts: Sequence[Floats | None]) -> Axes:

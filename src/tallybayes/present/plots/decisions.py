@@ -21,7 +21,7 @@ def draw_gain(curve: ThresholdCurve, positive: Value, marked_share: float, ax: A
     style.draw_guide(ax, [0, 1], [0, 1])
     kept, reviewed, caught = _some_points(curve), curve.share_flagged, curve.recall
     ax.plot(np.append(0, reviewed[kept]), np.append(0, caught[kept]), color=colour(0))
-    [at] = curve.reaching(np.array([marked_share]))
+    [at] = curve.positions_at(np.array([marked_share]))
     _mark(ax, reviewed[at], caught[at], f"{reviewed[at]:.0%} catches {caught[at]:.0%}")
     return ax
 
@@ -42,7 +42,7 @@ def draw_coverage(curve: ThresholdCurve, ax: Axes) -> Axes:
     """Accuracy against the share of the rows that is answered, the surest first."""
     ax = style.unit_square(ax, "Answering fewer rows", "rows answered", "accuracy on those")
     # The first few rows would swing between 0 and 1.
-    kept = curve.reaching(np.linspace(0.02, 1, _POINTS))
+    kept = curve.positions_at(np.linspace(0.02, 1, _POINTS))
     answered, accuracy = curve.share_flagged[kept], curve.precision[kept]
     ax.plot(answered, accuracy, color=colour(0), marker="o", markevery=[-1], markersize=4)
     span = max(0.05, 1 - accuracy.min())

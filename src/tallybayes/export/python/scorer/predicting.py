@@ -52,8 +52,8 @@ def predict_points(row: "dict[Any, Any]") -> int:
 
 def scores_of(row: "dict[Any, Any]") -> "list[float]":
     scores = list(LOG_PRIOR)
-    for evidence_of, weight, tables in TERMS:
-        add(scores, evidence_of(row, **tables), weight)
+    for evidence_of, weight, arguments in TERMS:
+        add(scores, evidence_of(row, **arguments), weight)
     return scores
 
 

@@ -20,7 +20,7 @@ def words(
     vocabulary: "Any",
     once: bool,
     idf: "Any",
-    table: "Any",
+    evidence: "Any",
     zeros: "Any",
     is_relative: bool,
 ) -> "list[float]":
@@ -36,7 +36,7 @@ def words(
     if idf:
         length = math.hypot(*(idf[number] for number in amounts))
         amounts = {number: idf[number] / length for number in amounts}
-    scores = weighed(amounts, **table)
+    scores = weighed(amounts, **evidence)
     return rule_out(scores, weighed(amounts, **zeros), is_relative) if zeros else scores
 
 

@@ -19,7 +19,7 @@ SHARED_WIDTH = 1 / 4
 
 
 @dataclass(frozen=True, eq=False)
-class WeightedTables(Crossed, tag="weighted_tables"):
+class WeightedCrosstabs(Crossed, tag="weighted_crosstabs"):
     """A family whose evidence sums each crosstab's, as `smoothing` gives it, times its weight.
 
     The first axes are the columns, in fine bins. Those that follow are coarse, for interactions.
@@ -77,7 +77,7 @@ def _marginal(counts: Floats, logs: Floats) -> Floats:
     return joint / np.where(joint.any(axis=0), joint.sum(axis=0), 1)
 
 
-def _evidence(family: WeightedTables, tally: CrossCounts) -> Iterator[Floats]:
+def _evidence(family: WeightedCrosstabs, tally: CrossCounts) -> Iterator[Floats]:
     """Yield each cell's unweighted evidence, and then each column's at the shared width."""
     learnt = tally.single(0).sum(axis=0) > 0
     counts = tally.counts.compress(learnt, axis=1) / family.unit

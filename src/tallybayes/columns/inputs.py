@@ -62,6 +62,11 @@ def as_column(cells: Any) -> Column:
     return ArrayColumn(array.ravel())
 
 
+def library_of(X: Any) -> str:
+    """The library whose frames suit the user who gave this input: "pandas", or else "polars"."""
+    return "pandas" if hasattr(X, "iloc") else "polars"
+
+
 def _from_list(rows: Sequence[Any]) -> Table:
     if not rows:
         return Frame((), 0, lambda name: ArrayColumn.of([]), has_optional_columns=True)

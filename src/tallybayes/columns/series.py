@@ -8,15 +8,12 @@ import narwhals as nw
 import numpy as np
 
 from tallybayes._types import Array, Integers, Name, Value
+from tallybayes.columns import arrow
 from tallybayes.columns.coded import CodedColumn
 from tallybayes.columns.column import ArrayColumn, Column
 from tallybayes.columns.kinds import Field, Kind
 from tallybayes.columns.levels import Factor, merge_equal
-from tallybayes.columns.values import EXACT_POWERS, LARGEST_EXACT, plain
-from tallybayes.kernels.decimals import divide_decimals
-from tallybayes.kernels.strings import number_strings
-
-_BOUND_TYPES = {"string": np.int32, "large_string": np.int64}
+from tallybayes.columns.values import LARGEST_EXACT, plain
 
 
 def column_of_pandas(native: Any) -> Column:
@@ -46,7 +43,7 @@ def column_of(series: nw.Series[Any]) -> Column:
 
         return polars_series.column_of(native)
     if series.implementation.is_pyarrow():
-        return _by_type(nw.from_native(_without_views(native), series_only=True))
+        return _by_type(nw.from_native(arrow.without_views(native), series_only=True))
     return column_of_pandas(native)
 
 
@@ -63,46 +60,6 @@ def _by_type(series: nw.Series[Any]) -> Column:
         if not (is_rounded and (np.abs(array) >= LARGEST_EXACT).any()):
             return ArrayColumn(array)
     return ArrayColumn.of(series.to_list(), Field(Kind.NESTED) if dtype.is_nested() else None)
-
-
-def _without_views(chunks: Any) -> Any:
-    """Few of Arrow's functions take string views, which are what Polars exports."""
-    if "string_view" not in str(chunks.type) or chunks.type.num_fields:
-        return chunks
-    if not hasattr(chunks.type, "index_type"):
-        return chunks.cast("large_string")
-    import pyarrow as pa
-
-    return chunks.cast(pa.dictionary(chunks.type.index_type, pa.large_string()))
-
-
-def _factorize_arrow(chunks: Any) -> Factor:
-    array = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
-    if len(array) and (bound_type := _BOUND_TYPES.get(str(array.type))):
-        _, all_bounds, all_text = array.buffers()
-        text = memoryview(all_text or b"").cast("B")
-        bounds = np.frombuffer(all_bounds, bound_type, array.offset + len(array) + 1)
-        bounds = bounds[array.offset :].astype(np.int64, copy=False)
-        missing = np.asarray(array.is_null()) if array.null_count else b""
-        if numbered := number_strings(text, bounds, missing):
-            codes, firsts = numbered
-            spans = zip(bounds[firsts].tolist(), bounds[firsts + 1].tolist(), strict=True)
-            return Factor(codes, [str(text[start:end], "utf-8") for start, end in spans])
-    encoded = array.dictionary_encode()
-    codes = encoded.indices.cast("int64").fill_null(-1).to_numpy()
-    return merge_equal(codes, list(map(plain, encoded.dictionary.to_pylist())))
-
-
-def _floats_of_decimals(array: Any) -> Array:
-    """The nearest floats. Arrow's own cast is slower, and may be off in the last digit."""
-    if array.type.bit_width == 128 and 0 <= array.type.scale <= EXACT_POWERS and len(array):
-        words = np.frombuffer(array.buffers()[1], np.int64, 2 * len(array), 16 * array.offset)
-        numbers = np.empty(len(array))
-        if divide_decimals(words, 10.0**array.type.scale, numbers):
-            if array.null_count:
-                numbers[np.asarray(array.is_null())] = np.nan
-            return numbers
-    return array.cast("string").cast("float64").to_numpy(zero_copy_only=False)
 
 
 def _held(series: nw.Series[Any], declared: Field | None) -> Column:
@@ -153,7 +110,7 @@ class _LibraryColumn(Column):
     def numbers(self, name: Name) -> Array:
         if not self.holds_numbers():
             return super().numbers(name)
-        parts = list(map(_floats_of_decimals, self._chunks().chunks))
+        parts = list(map(arrow.floats_of_decimals, self._chunks().chunks))
         return parts[0] if len(parts) == 1 else np.concatenate([np.empty(0), *parts])
 
     def holds_dates(self) -> bool:
@@ -181,7 +138,7 @@ class _LibraryColumn(Column):
 class PandasColumn(_LibraryColumn):
     def _factorize(self) -> Factor:
         if getattr(self.cells.dtype, "storage", None) == "pyarrow":
-            return _factorize_arrow(self.cells.__arrow_array__())
+            return arrow.factorize(self.cells.__arrow_array__())
         codes, distinct = self.cells.factorize()
         values = np.asarray(distinct, object).tolist()
         return merge_equal(np.asarray(codes, np.int64), list(map(plain, values)))
@@ -194,7 +151,7 @@ class PandasColumn(_LibraryColumn):
 
 class ArrowColumn(_LibraryColumn):
     def _factorize(self) -> Factor:
-        return _factorize_arrow(self.cells)
+        return arrow.factorize(self.cells)
 
     def _series(self) -> nw.Series[Any]:
         return nw.from_native(self.cells, series_only=True)

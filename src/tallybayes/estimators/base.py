@@ -15,6 +15,7 @@ from sklearn.exceptions import DataConversionWarning, NotFittedError
 from tallybayes._types import Array, Floats
 from tallybayes._warn import warns_once
 from tallybayes.columns import Table, as_column, as_table
+from tallybayes.columns.inputs import library_of
 from tallybayes.engine import Source
 from tallybayes.engine.sampling import draw
 from tallybayes.estimators.locking import lock_of
@@ -167,7 +168,7 @@ class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
         return explain(
             self._model,
             as_table(X.compute() if is_dask(X) else X),
-            "pandas" if hasattr(X, "iloc") else "polars",
+            library_of(X),
             by,
             toward,
         )
@@ -191,7 +192,7 @@ class Estimator(PickledByPublicName, ClassifierMixin, BaseEstimator):
         time_name = None if time is None else name_of(time) or "time"
         batches = as_unlabelled(X, model.weight, time)
         findings = find_drift(model, batches, time_name, self.n_jobs)
-        return Drift(model, findings, "pandas" if hasattr(X, "iloc") else "polars")
+        return Drift(model, findings, library_of(X))
 
     @warns_once
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:

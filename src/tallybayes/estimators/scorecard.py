@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from tallybayes._types import Integers
+from tallybayes.columns.inputs import library_of
 from tallybayes.engine import Source
 from tallybayes.estimators.automatic import WeightedEstimator
 from tallybayes.families import IGNORE
@@ -96,7 +97,7 @@ class Scorecard(WeightedEstimator):
     def _trained(self, source: Source, X: Any, y: Any, sample_weight: Any) -> Model:
         model = super()._trained(source, X, y, sample_weight)
         assert isinstance(model, CardModel)
-        return replace(model, library="pandas" if hasattr(X, "iloc") else "polars")
+        return replace(model, library=library_of(X))
 
     @classmethod
     def _arguments_of(cls, model: Model) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from tallybayes._errors import TallybayesError
 from tallybayes._types import Array, Floats, Integers
 from tallybayes._warn import warns_once
 from tallybayes.columns import Batch, as_column, ordered
+from tallybayes.columns.inputs import library_of
 from tallybayes.engine import Stream
 from tallybayes.engine.folds import NEVER_HELD_OUT
 from tallybayes.engine.sampling import draw
@@ -73,7 +74,7 @@ def cross_validate(
         board = Scoreboard(whole, None, exact_scores=inf)
         blocks = _of_splits(learner.align_with(whole), whole, batch, splits)
         result = _collected(board, batch, blocks, "the given splits")
-    result._library = "pandas" if hasattr(X, "iloc") else "polars"
+    result._library = library_of(X)
     return result
 
 

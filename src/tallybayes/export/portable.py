@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 
 from tallybayes._errors import TallybayesError
+from tallybayes._limits import IMPOSSIBLE
 from tallybayes._types import Floats, Name, Value
 from tallybayes.columns import Kind
 from tallybayes.export.cells import Cells, casts_of
@@ -23,9 +24,6 @@ from tallybayes.terms.term import Term
 
 InputType = Literal["number", "code", "boolean", "string", "date"]
 """A code is a number that stands for a category."""
-
-# It stands for log(0), which few targets can write. A sum of millions of them is still finite.
-IMPOSSIBLE = -1e300
 
 _INPUT_TYPES: dict[Kind, InputType] = {Kind.PROSE: "string", Kind.DATE: "date"}
 

@@ -1,6 +1,6 @@
 """Evidence that is a curve for each class: kernel densities."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,11 +12,11 @@ from tallybayes.features import (
 from tallybayes.kernels.curve import Bumps, Knots, add_densities
 from tallybayes.terms.distributions import Density
 from tallybayes.terms.importance import mean_deviation
-from tallybayes.terms.term import Contributions, Description, Term, by_class
+from tallybayes.terms.term import DensityTerm, Description, by_class
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Curve(Term):
+class Curve(DensityTerm):
     """Log densities that are interpolated between knots, and summed from bumps beyond them."""
 
     n_classes: int
@@ -33,11 +33,6 @@ class Curve(Term):
         for curve, numbers in zip(self.curves, features.floats(self.columns).T, strict=True):
             if curve:
                 add_densities(numbers.copy(), *curve, scores)
-
-    def _contributions(self, features: Features, by_column: bool) -> Iterator[Contributions]:
-        for position, numbers in enumerate(features.floats(self.columns).T):
-            evidence = self._evidence(position, numbers)
-            yield Contributions.of_column(features, self.columns[position], evidence)
 
     def _describe(self, classes: Sequence[Value]) -> Description:
         return {

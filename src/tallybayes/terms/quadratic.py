@@ -1,6 +1,6 @@
 """Evidence that is quadratic in each number alone: a normal density for each class and column."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist
@@ -19,7 +19,7 @@ from tallybayes.kernels.linear import take_back_missing
 from tallybayes.kernels.quadratic import add_quadratic, correct_stored
 from tallybayes.terms.distributions import Density
 from tallybayes.terms.importance import mean_deviation
-from tallybayes.terms.term import Contributions, Description, Term, by_class
+from tallybayes.terms.term import DensityTerm, Description, by_class
 
 _TYPICAL_ROWS = 512
 
@@ -34,7 +34,7 @@ class Parabolas(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Quadratic(Term):
+class Quadratic(DensityTerm):
     """Normal densities, of [classes, columns] means and variances. A variance of 0 says nothing."""
 
     mean: Floats
@@ -71,11 +71,6 @@ class Quadratic(Term):
             self._add_sparse(numbers.without_repeats(), scores)
         elif self.add_numbers(numbers, scores):
             features.check_numbers(self.columns, signed=True)
-
-    def _contributions(self, features: Features, by_column: bool) -> Iterator[Contributions]:
-        for position, numbers in enumerate(features.floats(self.columns).T):
-            evidence = self._evidence(position, numbers)
-            yield Contributions.of_column(features, self.columns[position], evidence)
 
     def _describe(self, classes: Sequence[Value]) -> Description:
         return {

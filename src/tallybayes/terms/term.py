@@ -8,11 +8,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from tallybayes._types import Array, Floats, Integers, Name, Names, Value
-from tallybayes.features import (
-    Features,
-    Numbers,
-    Spec,
-)
+from tallybayes.features import Features, Numbers, Spec
 from tallybayes.terms.distributions import Distribution, NormalPair
 
 Description = dict[Name, dict[str, Any]]
@@ -111,6 +107,19 @@ class Term(ABC):
 
     @abstractmethod
     def _importances(self, class_weight: Floats) -> Floats: ...
+
+
+class DensityTerm(Term):
+    """A block of terms each of which is the log density of one column of numbers."""
+
+    @abstractmethod
+    def _evidence(self, position: int, numbers: Floats) -> Floats:
+        """Return the evidence of these numbers in one of the columns, as [numbers, classes]."""
+
+    def _contributions(self, features: Features, by_column: bool) -> Iterator[Contributions]:
+        for position, numbers in enumerate(features.floats(self.columns).T):
+            evidence = self._evidence(position, numbers)
+            yield Contributions.of_column(features, self.columns[position], evidence)
 
 
 def by_class(classes: Sequence[Value], numbers: Array) -> dict[Value, float]:

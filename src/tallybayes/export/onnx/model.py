@@ -9,11 +9,12 @@ import onnx
 from onnx import TensorProto, helper
 
 from tallybayes._errors import TallybayesError
+from tallybayes._limits import IMPOSSIBLE
 from tallybayes._types import Array, Value
 from tallybayes.export.onnx.features import Features
 from tallybayes.export.onnx.graph import Graph, Tensor
 from tallybayes.export.onnx.terms import evidence
-from tallybayes.export.portable import IMPOSSIBLE, Portable, check_distinct
+from tallybayes.export.portable import Portable, check_distinct
 
 _OUTPUTS = ("label", "probabilities")
 # Those of 2022, so that runtimes which are a few years old can load the file.

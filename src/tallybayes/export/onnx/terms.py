@@ -5,9 +5,10 @@ from operator import add
 
 import numpy as np
 
+from tallybayes._limits import IMPOSSIBLE
 from tallybayes.export.onnx.features import Features
 from tallybayes.export.onnx.graph import Tensor
-from tallybayes.export.portable import IMPOSSIBLE, bumps_of, finite, speaking_crosstabs
+from tallybayes.export.portable import bumps_of, finite, speaking_crosstabs
 from tallybayes.kernels.curve import Bumps, Knots
 from tallybayes.terms.curve import Curve
 from tallybayes.terms.linear import Line, Linear

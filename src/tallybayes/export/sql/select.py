@@ -6,9 +6,10 @@ import numpy as np
 from sqlglot import exp
 
 from tallybayes._errors import TallybayesError
+from tallybayes._limits import IMPOSSIBLE
 from tallybayes._types import Value
 from tallybayes.columns import Kind
-from tallybayes.export.portable import IMPOSSIBLE, InputType, Portable, Totals
+from tallybayes.export.portable import InputType, Portable, Totals
 from tallybayes.export.reasons import Reasons
 from tallybayes.export.sql import expressions as sql
 from tallybayes.export.sql import times

@@ -7,8 +7,9 @@ from math import isfinite, sqrt
 import numpy as np
 from sqlglot import exp
 
+from tallybayes._limits import IMPOSSIBLE
 from tallybayes._types import Floats, Name
-from tallybayes.export.portable import IMPOSSIBLE, bumps_of, finite, speaking_crosstabs
+from tallybayes.export.portable import bumps_of, finite, speaking_crosstabs
 from tallybayes.export.sql import expressions as sql
 from tallybayes.export.sql.expressions import Sql, literal
 from tallybayes.export.sql.features import Features

@@ -81,6 +81,12 @@ def test_failure_leaves_the_output_as_it_was(shell, small_blocks, model):
     assert Path("out.csv").read_text() == "earlier"
 
 
+@pytest.mark.parametrize("name", ["out.parquet", "OUT.XLSX", "out.csv.gz"])
+def test_csv_is_not_written_under_another_formats_name(shell, model, name):
+    assert "plain CSV" in shell.error("predict", "model.tb", "table.csv", "-o", name)
+    assert not Path(name).exists()
+
+
 def test_kept_columns_are_copied_as_typed(shell, small_blocks, model):
     write("new.csv", "id,city,income,ratio,code\n" + "0012,NA,1.50,1,7\n" * 100)
     shell.ok("predict", "model.tb", "new.csv", "--keep", "id", "--keep", "income", "-o", "out.csv")

@@ -122,6 +122,15 @@ def test_the_python_file_repeats_the_cleanups(tmp_path):
     assert_allclose([list(predict_proba(row).values()) for row in rows], expected, atol=1e-9)
 
 
+def test_the_python_file_finds_a_column_in_another_case_or_with_spaces(tmp_path):
+    table = pd.DataFrame({"job": WORDS["smoker"][0], "size": NUMBERS})
+    model = tb.NaiveBayes().fit(table, LABELS)
+    model.export(tmp_path / "model.py", "python")
+    predict_proba = runpy.run_path(str(tmp_path / "model.py"))["predict_proba"]
+    rows = table.set_axis([" job", "SIZE"], axis=1).to_dict("records")
+    assert_allclose([list(predict_proba(row).values()) for row in rows], model.predict_proba(table))
+
+
 def test_the_python_file_takes_decimals_for_fractions(runtimes):
     model = tb.NaiveBayes("categorical").fit(pd.DataFrame({"x": [0.1, 0.1, 2.2]}), [*"aab"])
     _, shares = runtimes.run(model, pd.DataFrame({"x": [Decimal("2.20")]}), "python")

@@ -17,6 +17,10 @@ if TYPE_CHECKING:
     from tallybayes.present.predictions import Predictions
 
 _MOST_REASONS = 1000
+_OTHER_FORMATS = (
+    *(".parquet", ".feather", ".arrow", ".xlsx", ".xls", ".ods", ".json", ".jsonl", ".ndjson"),
+    *(".gz", ".bz2", ".xz", ".zst", ".zip", ".duckdb", ".sqlite", ".db"),
+)
 
 
 def main(arguments: list[str]) -> int:
@@ -73,6 +77,8 @@ def main(arguments: list[str]) -> int:
         parser.error("--toward says what the reasons are for, so give --reasons too")
     if options.replace and options.into is None:
         parser.error("--replace is for the table of --into, so give that too")
+    if (options.output or "").lower().endswith(_OTHER_FORMATS):
+        parser.error(f"predict writes plain CSV, so give -o a name in .csv, not {options.output}")
     if options.reasons > _MOST_REASONS:
         parser.error(f"--reasons gives at most {_MOST_REASONS}; 'explain' lists them all")
 

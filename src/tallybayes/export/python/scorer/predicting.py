@@ -6,6 +6,8 @@ from array import array
 from binascii import a2b_base64
 from zlib import decompress
 
+from tallybayes.schema.spellings import fold
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -23,6 +25,7 @@ TOTALS = (0, 0.0, 1.0)
 
 def predict_proba(row: "dict[Any, Any]") -> "dict[Any, float]":
     """The probability of each class. An absent key, None and NaN are missing cells."""
+    row = with_own_names(row)
     scores = scores_of(row)
     if max(scores) < -1e200:  # The row is impossible in every class.
         scores = LOG_PRIOR
@@ -46,8 +49,18 @@ def predict(row: "dict[Any, Any]") -> "Any":
 def predict_points(row: "dict[Any, Any]") -> int:
     """The row's total on the scorecard."""
     event, even, step = TOTALS
-    scores = scores_of(row)
+    scores = scores_of(with_own_names(row))
     return round(even + (scores[1 - event] - scores[event]) / step)
+
+
+def with_own_names(row: "dict[Any, Any]") -> "dict[Any, Any]":
+    """The row, in which a key may be a column's name in another case or with spaces around it."""
+    if all(map(row.__contains__, COLUMNS)):
+        return row
+    others = {fold(key): value for key, value in row.items() if key not in COLUMNS}
+    if not others:
+        return row
+    return {name: row[name] if name in row else others.get(fold(name)) for name in COLUMNS}
 
 
 def scores_of(row: "dict[Any, Any]") -> "list[float]":

@@ -181,6 +181,11 @@ def test_cell_past_the_limit_is_refused(shell, closed):
     assert "row 2, is longer than the limit of 64 MB" in shell.refusal(content)
 
 
+def test_header_past_the_limit_is_refused(shell):
+    content = b"label," + b"x" * (65 << 20) + b"\na,b\n"
+    assert "first line of table.csv is longer than the limit" in shell.refusal(content)
+
+
 def test_unknown_separator_points_to_its_option(shell):
     table = "n\x01label\n1\x01a\n2\x01b\n"
     assert "--separator" in shell.refusal(table)

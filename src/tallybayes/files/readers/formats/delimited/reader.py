@@ -99,12 +99,12 @@ class CsvReader(Reader):
         head = b""
         for piece in self._stream.text(self._options.encoding, streams.BLOCK_BYTES):
             head += piece
-            if len(head) >= _HEAD_BYTES and b"\n" in head:
+            if len(head) > (_HEAD_BYTES if b"\n" in head else MAX_RECORD_BYTES):
                 break
-            if len(head) > MAX_RECORD_BYTES:
-                raise streams.too_long(f"the first line of {self.name}")
         start = io.BytesIO(head)
         first = start.readline()
+        if len(first) > MAX_RECORD_BYTES:
+            raise streams.too_long(f"the first line of {self.name}")
         check_width(self.name, max(map(first.count, SEPARATORS.strip().encode())) + 1)
         rest = start.read(max(_HEAD_BYTES - len(first), 0))
         return first + rest + start.readline(max(len(first), 16 * _HEAD_BYTES))

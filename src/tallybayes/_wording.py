@@ -11,7 +11,16 @@ def listed(names: Iterable[object], most: int = 5) -> str:
     """The first few names, quoted."""
     names = list(names)
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(repr, names[:most])) + rest
+    return ", ".join(map(quoted, names[:most])) + rest
+
+
+def quoted(name: object) -> str:
+    r"""A name as `repr` writes it, but with the backslashes of a Windows path left single.
+
+    >>> print(quoted("mail\\spam"))
+    'mail\spam'
+    """
+    return repr(name).replace("\\\\", "\\")
 
 
 def counted(count: int, noun: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from tallybayes._types import Integers, Value
 from tallybayes.columns import Table
 from tallybayes.evaluation.scored import Scored
-from tallybayes.evaluation.top_rows import HeldOutRows, TopRows
+from tallybayes.evaluation.top_rows import KeptRows, TopRows
 from tallybayes.models import Model
 from tallybayes.models.reasons import runners_up, strongest_reasons
 from tallybayes.schema.index import Index
@@ -78,7 +78,7 @@ class Mistakes:
             by_row.setdefault(mistake.row, (confidence, mistake))
         self._explained = list(by_row.values())[:MOST_MISTAKES]
 
-    def _of_fold(self, model: Model, rows: HeldOutRows) -> Iterator[Mistake]:
+    def _of_fold(self, model: Model, rows: KeptRows) -> Iterator[Mistake]:
         given = rows.batch.target.values()
         known = Index(self._classes).find(given).tolist()
         labels = [

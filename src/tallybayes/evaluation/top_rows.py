@@ -12,7 +12,7 @@ from tallybayes.evaluation.scored import Scored
 from tallybayes.models import Model
 
 
-class HeldOutRows(NamedTuple):
+class KeptRows(NamedTuple):
     """Copies of some rows of `Scored` blocks."""
 
     batch: Batch
@@ -39,7 +39,7 @@ class TopRows:
         self.models: dict[int, Model] = {}
         self.least = -np.inf  # A row needs a higher priority to be kept.
         self._size = size
-        self._parts: list[HeldOutRows] = []
+        self._parts: list[KeptRows] = []
 
     def offer(self, scored: Scored, chosen: Integers, priority: Floats) -> None:
         """Consider the scored rows at the `chosen` positions, each with its priority."""
@@ -51,15 +51,13 @@ class TopRows:
         decided, folds = scored.decided[rows], scored.folds[rows]
         batch = scored.block.rows(scored.rows[rows])
         probability = scored.probabilities[rows, decided]
-        part = HeldOutRows(
-            batch, priority[best], scored.positions[rows], folds, decided, probability
-        )
+        part = KeptRows(batch, priority[best], scored.positions[rows], folds, decided, probability)
         self._parts.append(part)
         self.models |= {fold: scored.models[fold] for fold in np.unique(folds).tolist()}
         if sum(len(part.folds) for part in self._parts) >= 2 * self._size:
             self._trim()
 
-    def by_fold(self) -> Iterator[tuple[Model, HeldOutRows]]:
+    def by_fold(self) -> Iterator[tuple[Model, KeptRows]]:
         """The kept rows, with the model that had not seen them."""
         if self._parts:
             kept = self._trim()
@@ -70,7 +68,7 @@ class TopRows:
         """Let go of the rows and models. Later rows must still beat them."""
         self._parts, self.models = [], {}
 
-    def _trim(self) -> HeldOutRows:
+    def _trim(self) -> KeptRows:
         first, *others = self._parts
         together = first.joined(others)
         kept = together.rows(self._highest(together.priority))

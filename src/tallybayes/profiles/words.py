@@ -41,10 +41,8 @@ class WordShares(Counted):
         is_single = amounts <= 1
         if isinstance(self._family, WeightedText):  # It has scaled each word by its idf.
             places = self._family.repeated.find(words)
-            amounts, is_single = (
-                amounts / self._family.idf.take(places),
-                places == len(self._family.repeated),
-            )
+            amounts = amounts / self._family.idf.take(places)
+            is_single = places == len(self._family.repeated)
         shares = shares_of(weight_by(is_single, amounts * ~self._tokenizer.are_runs(words), 2))
         return np.append(self.missing() * self._total, self._tally.documents.sum() * shares)
 

@@ -77,7 +77,7 @@ def _quadratic(term: Quadratic, features: Features) -> Tensor:
 
 def _parabolas(term: Quadratic, numbers: Tensor) -> Tensor:
     """Sum the parabolas class by class, which needs no tensor of classes by columns."""
-    mean, curvature, peak, _ = (crosstab.rows for crosstab in term.parabolas)
+    mean, curvature, peak, _ = (each.rows for each in term.parabolas)
     is_present, by_class = numbers.is_present(), []
     for label in range(len(term.mean)):
         gaps = is_present.choose(numbers - mean[:, label], 0.0)

@@ -9,6 +9,7 @@ from functools import singledispatch
 import numpy as np
 
 from tallybayes._errors import TallybayesError
+from tallybayes._limits import IMPOSSIBLE
 from tallybayes._types import Floats, Name
 from tallybayes.export.sql import expressions as sql
 from tallybayes.export.sql.expressions import Sql, literal
@@ -67,7 +68,7 @@ def _mixture(term: Mixture, features: Features) -> Shares:
         for member in term.members
     ]
     with np.errstate(divide="ignore"):
-        log_weights = list(map(literal, np.maximum(np.log(term.class_weight), -1e300)))
+        log_weights = list(map(literal, np.maximum(np.log(term.class_weight), IMPOSSIBLE)))
     joints = [
         _log_sum([score + weight for score, weight in zip(own, log_weights, strict=True)], features)
         for own in members

@@ -14,6 +14,7 @@ from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_COLUMNS
 from tallybayes.columns import Kind
 from tallybayes.columns.levels import Factor
+from tallybayes.files.readers.streams import ByteStream
 
 # The columns of formats that name none.
 TEXT, LABEL = "text", "label"
@@ -107,6 +108,16 @@ class Reader(ABC):
     @abstractmethod
     def share_read(self) -> float | None:
         """How far the current pass has come, from 0 to 1, if that can be known."""
+
+
+class StreamReader(Reader):
+    """A reader of a file that is read from front to back."""
+
+    def __init__(self, stream: ByteStream) -> None:
+        self.name, self._stream = stream.name, stream
+
+    def share_read(self) -> float | None:
+        return self._stream.share_read()
 
 
 def has_table_suffix(name: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+import sys
 import tempfile
 import weakref
 import zipfile
@@ -39,9 +40,10 @@ def refuse_other_format(name: str, start: bytes) -> None:
             code = (
                 f"import pandas, sys; pandas.{call.format('sys.argv[1]')}.to_parquet(sys.argv[2])"
             )
+            typed = f'"{name}"' if sys.platform == "win32" else shlex.quote(name)
             raise TallybayesError(
                 f"{name} is in the format of {owner}. Save it as CSV, or run: "
-                f'python -c "{code}" {shlex.quote(name)} table.parquet and read that file.'
+                f'python -c "{code}" {typed} table.parquet and read that file.'
             )
 
 

@@ -106,9 +106,7 @@ def _looks_like_groups(name: Name, groups: Integers, sample: LevelSample) -> boo
     others = others[:: 1 + len(others) // _MOST_COMPARED]
     axes = sample.levels[others], sample.axes.is_binned[others]
     siblings = siblings.at_most(_COMPARED_PAIRS)
-    of_siblings, of_neighbours = (
-        siblings.unlikeness(*axes),
-        siblings.shifted(groups).unlikeness(*axes),
-    )
+    of_siblings = siblings.unlikeness(*axes)
+    of_neighbours = siblings.shifted(groups).unlikeness(*axes)
     n_alike = int(np.sum(of_siblings < _MOST_UNLIKENESS * of_neighbours))
     return n_alike >= max(2, len(others) / 2) or n_alike >= max(3, len(others) / 3)

@@ -26,7 +26,7 @@ from tallybayes.present.explanations.lines import MISSING, NEVER_SEEN, PRIOR, Re
 from tallybayes.present.explanations.text import as_html, as_text
 from tallybayes.terms.term import Contributions
 
-IMPOSSIBLE = "set aside: impossible in every class"
+_SET_ASIDE = "set aside: impossible in every class"
 
 _BLOCK_BYTES = 16 * 2**20
 _ROWS_SHOWN = 5
@@ -172,7 +172,7 @@ def _reasons_by_row(
         leads += head_starts.get(each.names[0], 0)
         leads[impossible[rows]] = 0  # Such a row gets the prior.
         notes = _notes(each, values)
-        notes[impossible[rows] & np.isneginf(each.evidence).any(axis=1)] = IMPOSSIBLE
+        notes[impossible[rows] & np.isneginf(each.evidence).any(axis=1)] = _SET_ASIDE
         which = np.zeros_like(entries) if each.which is None else each.which
         names = (each.names[at] for at in which.tolist())
         reasons = map(Reason, names, values, leads.tolist(), notes.tolist())

@@ -139,9 +139,7 @@ def _presence(model: Model, table: Table, words: Sequence[str]) -> dict[Name, In
 def _information(a: Integers, b: Integers, labels: Labels) -> float:
     """Return I(a; b | class). Levels move up by one, since the kernel leaves out level 0."""
     levels = np.array([a, b], np.int32) + 1
-    grid, total = (
-        Grid.of(levels.max(axis=1) + np.ones(2, np.int64), np.array([[0, 1]])),
-        np.zeros(1),
-    )
+    grid = Grid.of(levels.max(axis=1) + np.ones(2, np.int64), np.array([[0, 1]]))
+    total = np.zeros(1)
     sum_information(grid, grid.tallied(levels, labels), total)
     return float(total[0] / labels.weights.sum())

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from tallybayes._limits import IMPOSSIBLE
 from tallybayes._types import Array, Floats, Name
 from tallybayes._warn import warns_once
 from tallybayes.columns import Kind, Table, ordered
@@ -136,7 +137,7 @@ def _effects(model: Model, name: Name, table: Table) -> Floats:
             rows = np.arange(table.n_rows) if each.rows is None else each.rows
             own = slice(None) if each.which is None else each.which == each.names.index(name)
             evidence[rows[own]] += each.evidence[own]
-    evidence = np.maximum(evidence, -1e300)
+    evidence = np.maximum(evidence, IMPOSSIBLE)
     odds = model.prior * np.exp(evidence - evidence.max(axis=1, keepdims=True))
 
     def log_odds(shares: Floats) -> Floats:

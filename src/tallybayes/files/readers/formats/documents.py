@@ -9,7 +9,7 @@ import polars as pl
 from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_RECORD_BYTES
 from tallybayes._warn import warn
-from tallybayes._wording import counted, listed
+from tallybayes._wording import counted, listed, quoted
 from tallybayes.files.readers import streams
 from tallybayes.files.readers.base import Block, Reader
 from tallybayes.files.readers.decoding import END_MARKS, detect_encoding, is_ascii, undecodable
@@ -108,7 +108,7 @@ def files_in(folder: str, labelled: bool) -> list[tuple[streams.ByteStream, str 
             )
     if not files:
         remedy = "Put each class in a subfolder of its own; for tables, give a glob such as"
-        example = repr(str(Path(folder, "*.csv")))
+        example = quoted(str(Path(folder, "*.csv")))
         raise TallybayesError(
             f"{folder} has no subfolders with documents. {remedy} {example}."
             if labelled

@@ -7,7 +7,7 @@ import polars as pl
 
 from tallybayes._errors import TallybayesError
 from tallybayes.columns import Kind
-from tallybayes.files.readers.base import Block, Reader, first_true
+from tallybayes.files.readers.base import Block, StreamReader, first_true
 from tallybayes.files.readers.streams import ByteStream
 
 _PREFIX = "__label__"
@@ -20,16 +20,14 @@ def is_fasttext(start: bytes) -> bool:
     return re.search(_LABEL_WORD.encode(), first_line) is not None
 
 
-class FastTextReader(Reader):
+class FastTextReader(StreamReader):
     """The two columns get the headings `text` and `label`. Blank lines are no rows."""
 
     def __init__(self, stream: ByteStream, encoding: str | None, text: str, label: str) -> None:
-        self.name, self._stream, self._encoding = stream.name, stream, encoding
+        super().__init__(stream)
+        self._encoding = encoding
         self.columns, self.default_target = [text, label], label
         self.declared = {text: Kind.PROSE, label: Kind.CATEGORY}
-
-    def share_read(self) -> float | None:
-        return self._stream.share_read()
 
     def blocks(self, columns: Sequence[str], numbers: Collection[str] = ()) -> Iterator[Block]:
         for block in self._stream.line_blocks(self._encoding):

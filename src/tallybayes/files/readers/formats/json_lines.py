@@ -14,7 +14,14 @@ from tallybayes._errors import TallybayesError
 from tallybayes._wording import listed
 from tallybayes.columns import Kind
 from tallybayes.files.readers import streams
-from tallybayes.files.readers.base import Block, Reader, ReadOptions, Wanted, check_width
+from tallybayes.files.readers.base import (
+    Block,
+    Reader,
+    ReadOptions,
+    StreamReader,
+    Wanted,
+    check_width,
+)
 from tallybayes.files.readers.formats.json_objects import REMEDY, cut_into_lines, has_lines
 from tallybayes.schema.names import match_names
 from tallybayes.schema.spellings import fold
@@ -32,14 +39,14 @@ def is_json(name: str, start: bytes) -> bool:
     return _START.match(start) is not None or ".json" in name.lower()[-10:]
 
 
-class JsonReader(Reader):
+class JsonReader(StreamReader):
     """A key may first appear in any row, so keys are sought until all that are wanted are found.
 
     If every column is wanted, the search takes a pass of its own.
     """
 
     def __init__(self, stream: streams.ByteStream, options: ReadOptions, wanted: Wanted) -> None:
-        self.name, self._stream = stream.name, stream
+        super().__init__(stream)
         is_cut = has_lines(stream.start(options.encoding))
         read = streams.ByteStream.line_blocks if is_cut else cut_into_lines
         self._line_blocks = partial(read, stream, options.encoding)
@@ -66,9 +73,6 @@ class JsonReader(Reader):
         self.columns = sorted(self._keys, key=lambda name: name not in objects)
         # A model that names an object or a list reads it as JSON text.
         self.on_request, self.declared = objects, dict.fromkeys(lists, Kind.NESTED)
-
-    def share_read(self) -> float | None:
-        return self._stream.share_read()
 
     def blocks(self, columns: Sequence[str], numbers: Collection[str] = ()) -> Iterator[Block]:
         schema = _schema_for([keys for name in columns for keys in self._keys.get(name, [(name,)])])

@@ -27,9 +27,7 @@ def cut_into_lines(stream: streams.ByteStream, encoding: str | None) -> Iterator
     """Give the objects in blocks, one to a line."""
     pending, line_number, n_objects, open_arrays = "", 1, 0, 0
     for chunk in stream.text(encoding, streams.BLOCK_BYTES):
-        text = pending + chunk.decode(
-            "latin-1"
-        )  # A character is then a byte, which keeps it small.
+        text = pending + chunk.decode("latin-1")  # A character then takes only a byte.
         objects, end, opened = _whole_objects(text)
         if objects:
             yield streams.LineBlock("\n".join(objects).encode("latin-1"), n_objects + 1)

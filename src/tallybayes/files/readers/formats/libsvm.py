@@ -9,7 +9,7 @@ import polars as pl
 from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_SPARSE_COLUMNS
 from tallybayes.columns import Kind
-from tallybayes.files.readers.base import Block, Reader, first_true
+from tallybayes.files.readers.base import Block, StreamReader, first_true
 from tallybayes.files.readers.streams import ByteStream
 
 FEATURES = "features"
@@ -38,18 +38,16 @@ def _lists_pairs(line: bytes) -> bool:
     return bool(pairs) and all(map(_PAIR.fullmatch, pairs))
 
 
-class LibsvmReader(Reader):
+class LibsvmReader(StreamReader):
     """A reader with the columns `features`, a list of (index, value) for each row, and `label`."""
 
     is_sparse = True
 
     def __init__(self, stream: ByteStream, encoding: str | None, label: str) -> None:
-        self.name, self._stream, self._encoding = stream.name, stream, encoding
+        super().__init__(stream)
+        self._encoding = encoding
         self.columns, self.default_target = [FEATURES, label], label
         self.declared = {label: Kind.CATEGORY}
-
-    def share_read(self) -> float | None:
-        return self._stream.share_read()
 
     def blocks(self, columns: Sequence[str], numbers: Collection[str] = ()) -> Iterator[Block]:
         for lines in self._lines():

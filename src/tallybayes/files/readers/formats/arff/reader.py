@@ -11,7 +11,13 @@ from tallybayes._errors import TallybayesError
 from tallybayes._wording import counted, listed
 from tallybayes.columns import Kind
 from tallybayes.files.readers import streams
-from tallybayes.files.readers.base import Block, Reader, Wanted, check_width, first_true
+from tallybayes.files.readers.base import (
+    Block,
+    StreamReader,
+    Wanted,
+    check_width,
+    first_true,
+)
 from tallybayes.files.readers.formats.arff.attributes import (
     Attribute,
     parse_attribute,
@@ -41,13 +47,14 @@ class _Rows:
         self.words: list[str] = []
 
 
-class ArffReader(Reader):
+class ArffReader(StreamReader):
     """A reader of Weka's format. Where labels are read, a row's weight must be read too."""
 
     records_types = True
 
     def __init__(self, stream: streams.ByteStream, encoding: str | None, wanted: Wanted) -> None:
-        self.name, self._stream, self._encoding = stream.name, stream, encoding
+        super().__init__(stream)
+        self._encoding = encoding
         self._attributes, self._header_lines = self._header()
         self.columns = [attribute.name for attribute in self._attributes]
         if twice := [name for name, count in Counter(self.columns).items() if count > 1]:
@@ -58,9 +65,6 @@ class ArffReader(Reader):
         self._refuses_weights = wanted.label is not None and WEIGHT not in wanted.names
         if WEIGHT in wanted.names and WEIGHT not in self.columns:
             self.columns.append(WEIGHT)
-
-    def share_read(self) -> float | None:
-        return self._stream.share_read()
 
     def blocks(self, columns: Sequence[str], numbers: Collection[str] = ()) -> Iterator[Block]:
         most_rows = max(_BLOCK_CELLS // len(self._attributes), 1)

@@ -9,7 +9,7 @@ import polars as pl
 
 from tallybayes._limits import MAX_RECORD_BYTES
 from tallybayes.files.readers import streams
-from tallybayes.files.readers.base import Block, Reader, ReadOptions, check_width
+from tallybayes.files.readers.base import Block, ReadOptions, StreamReader, check_width
 from tallybayes.files.readers.formats.delimited.blocks import BlockParser
 from tallybayes.files.readers.formats.delimited.dialect import SEPARATORS, find_dialect
 from tallybayes.files.readers.header import count_head_rows, find_layout
@@ -20,13 +20,14 @@ _EXCEL_HINT = re.compile(rb'"?sep=([\t -~])"?[,;\t]*$', re.MULTILINE)
 _DECIMAL_POINT = r"\.([0-9]{1,2}|[0-9]{4,})$"
 
 
-class CsvReader(Reader):
+class CsvReader(StreamReader):
     """CSV, TSV, or cells between spaces. The `expected` names help to find the header."""
 
     def __init__(
         self, stream: streams.ByteStream, options: ReadOptions, expected: Collection[str]
     ) -> None:
-        self.name, self._stream, self._options = stream.name, stream, options
+        super().__init__(stream)
+        self._options = options
         head, separators = self._head(), SEPARATORS
         if hint := _EXCEL_HINT.match(head):
             head, separators = head[hint.end() :], hint[1].decode()
@@ -40,9 +41,6 @@ class CsvReader(Reader):
         self.declared = self._layout.declared
         self.may_lack_header = self._layout.may_lack_header
         self.usual_decimal = "." if self._dialect.separator in ", " else None
-
-    def share_read(self) -> float | None:
-        return self._stream.share_read()
 
     def blocks(self, columns: Sequence[str], numbers: Collection[str] = ()) -> Iterator[Block]:
         positions = self._layout.positions

@@ -157,6 +157,13 @@ def test_text_is_judged_by_its_unknown_words(kind):
     assert model.drift([None] * 50 + new[:5]).drifted == [0]
 
 
+def test_fewer_never_seen_categories_than_expected_are_no_drift():
+    rows = [{"shop": f"s{at if at % 3 else at % 4}"} for at in range(600)]
+    model = tb.NaiveBayes().fit(rows, [0, 1] * 300)
+    assert model.drift(rows).drifted == []
+    assert model.drift([{"shop": "s0"}] * 600).drifted == ["shop"]
+
+
 @pytest.mark.parametrize("family", ["multinomial", "bernoulli", "gaussian"])
 def test_sparse_matrix(family):
     counts = np.random.default_rng(0).poisson(0.5, (1500, 30))
@@ -168,7 +175,7 @@ def test_sparse_matrix(family):
 @pytest.mark.parametrize("kind", [tb.NaiveBayes, tb.AutoBayes, tb.TAN])
 def test_turn_of_the_calendar_is_no_drift(kind):
     def rows(days):
-        parts = {"Month": days.month_name(), "DayOfWeek": days.dayofweek, "order_year": days.year}
+        parts = {"Month": days.month_name(), "DayOfWeek": days.day_of_week, "order_year": days.year}
         frame = pd.DataFrame({"day": days, **parts, "hours_per_week": 30.0 + days.hour % 9})
         return frame.assign(period=days.strftime("%Y-%m"))
 

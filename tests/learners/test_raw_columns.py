@@ -67,7 +67,7 @@ def test_a_measurement_by_which_the_file_is_sorted_stays(measure):
 def test_a_file_that_is_sorted_by_date_keeps_the_parts_of_the_date():
     random = np.random.default_rng(0)
     table = pd.DataFrame({"day": DAYS, "other": random.random(600)})
-    labels = (DAYS.dayofweek >= 5) ^ (random.random(600) < 0.1)
+    labels = (DAYS.day_of_week >= 5) ^ (random.random(600) < 0.1)
     assert fitted_in_silence(table, labels).score(table, labels) > 0.85
 
 
@@ -121,3 +121,14 @@ def test_the_report_names_it_too(tmp_path):
 def test_a_strong_measurement_is_no_leak():
     fitted = fitted_in_silence(*load_iris(return_X_y=True, as_frame=True))
     assert fitted.feature_importances_[2:].sum() > 0.7
+
+
+@pytest.mark.parametrize("spelling", ["{:,}", "${}.00"])
+def test_a_counter_that_is_written_as_text_is_dropped(spelling):
+    table, labels = sorted_by_class()
+    written = table.assign(line=[spelling.format(900 + row) for row in ROWS])
+    with pytest.warns(tb.TallybayesWarning, match="'line' looks like an ID"):
+        model = tb.AutoBayes().fit(written, labels)
+    assert_allclose(
+        model.predict_proba(written), tb.AutoBayes().fit(table, labels).predict_proba(table)
+    )

@@ -1,6 +1,7 @@
 """Numbers with units, stray words, times of day and zones, from a file and from frames alike."""
 
 import warnings
+import zipfile
 from datetime import UTC, datetime, time, timedelta, timezone
 from statistics import fmean
 from zoneinfo import ZoneInfo
@@ -208,3 +209,15 @@ def test_a_named_zone_follows_summer_time():
     model = fitted([datetime(2024, 1, 1, 9 + n % 2, tzinfo=zone) for n in range(20)], family="date")
     asked = [{"x": "2024-07-01T07:30Z"}, {"x": "2024-07-01T08:30Z"}]
     assert model.predict(asked).tolist() == ["a", "b"]
+
+
+def test_a_forgotten_category_leaves_no_other_spelling_in_the_file(tmp_path):
+    def saved(model):
+        model.save(tmp_path / "model.tb")
+        return zipfile.ZipFile(tmp_path / "model.tb").read("model.json")
+
+    gone = [{"who": "Jane\xa0Doe"}]
+    model = tb.NaiveBayes().fit([*gone, {"who": "Ann\xa0Lee"}, {"who": "Bob"}], [*"aab"])
+    assert saved(model).count(b"Jane") == saved(model).count(b"Ann") == 2
+    model.forget(gone, ["a"])
+    assert (saved(model).count(b"Jane"), saved(model).count(b"Ann")) == (0, 2)

@@ -101,7 +101,7 @@ class Statistics(Record, tag="statistics"):
                 raise error.name_column(group.columns) from None
         left_over = type(self)(plan, mine.classes, class_weight, tuple(tallies), self.least_weight)
         declared = (mine.class_weight == 0) & (Index(self.classes).find(mine.classes) >= 0)
-        return left_over.keep_classes((class_weight > 0) | declared)
+        return left_over.keep_classes((class_weight > 0) | declared)._without_lost_variants()
 
     def keep_classes(self, kept: Array) -> Self:
         """Return the statistics of just the classes that a mask marks."""
@@ -169,6 +169,19 @@ class Statistics(Record, tag="statistics"):
             tally.check(len(self.classes), len(group.columns))
             group.family.check(tally, len(group.columns))
         self.plan.check()
+
+    def _without_lost_variants(self) -> Self:
+        """Drop the other spellings of each category whose last row has been forgotten."""
+        if not any(field.variants for field, _ in self.plan.schema.parts):
+            return self
+        fields = dict(self.plan.schema.fields)
+        for name, values in self.categories.items():
+            known, field = KnownValues(values), fields[name]
+            readings = {text: known.for_learning(field.kind, text) for text in field.variants}
+            kept = (text for text, own in readings.items() if own is None or own in known)
+            fields[name] = field._replace(variants=tuple(kept))
+        schema = self.plan.schema.of((field, (name,)) for name, field in fields.items())
+        return replace(self, plan=replace(self.plan, schema=schema))
 
     def _refuse_overflow(self) -> Self:
         if sum(self.class_weight.tolist()) < _SAFE_WEIGHT:

@@ -45,6 +45,10 @@ class Counted(Profile):
         """Given the values' shares of all the rows, name what has moved the most among them."""
         return None
 
+    def _rare_values(self) -> Floats:
+        """Return the weight of each value at whose cost never-seen values are expected."""
+        return self.then[1:-1]
+
     def missing(self) -> Floats:
         return shares_of(self.then)[:1]
 
@@ -55,15 +59,23 @@ class Counted(Profile):
         now = weight_by(cells, measured.cells, len(labels) + 2) / evidence.unit_now
         bars = list(map(Bar, ["(missing)", *labels, "(never seen)"], *map(shares_of, (then, now))))
         missing, unseen = bars[0], bars[-1]
+        expected = weight_by(cells, self._expected(measured), len(now)) / evidence.unit_then
         yield Change(
             self.columns[0],
-            has_drifted(then, now, evidence.level),
-            stability_index(then, now),
+            has_drifted(expected, now, evidence.level),
+            stability_index(expected, now),
             missing[1:],
             unseen[1:],
             self._move(measured, missing, unseen),
             [bar for bar in bars if bar.then or bar.now],
         )
+
+    def _expected(self, measured: Counts) -> Floats:
+        """Return `then`, with no more never-seen values than were found: fewer are no drift."""
+        surplus = self.then[-1] - shares_of(measured.cells[1:])[-1] * self.then[1:].sum()
+        if surplus <= 0:
+            return self.then
+        return self.then + surplus * np.concatenate([[0], shares_of(self._rare_values()), [-1]])
 
     def _move(self, measured: Counts, missing: Bar, unseen: Bar) -> str:
         title = self.unseen_title
@@ -137,8 +149,9 @@ class CategoryCounts(Counted):
         self.spec = self._axes = Axes((axis,))
         known = counts[1:]
         self._is_rare = known < max(_COMMON_SHARE * known.sum(), _COMMON_ROWS * unit)
+        self._rare = known * self._is_rare
         once = known[known <= unit].sum()
-        kept = 1 - once / known[self._is_rare].sum() if once else 1
+        kept = 1 - once / self._rare.sum() if once else 1
         self.then = np.concatenate([counts[:1], np.where(self._is_rare, kept, 1) * known, [once]])
 
     def measure(self, features: Features, weights: Floats) -> Counts:
@@ -149,6 +162,9 @@ class CategoryCounts(Counted):
         unseen = found * (levels == NEVER_SEEN)
         at = int(unseen.argmax())
         return Counts(cells, (unseen[at], values[at - 1] if at else None))
+
+    def _rare_values(self) -> Floats:
+        return self._rare
 
     def _pools(self) -> tuple[Integers, Sequence[str]]:
         """Rare categories are dealt out in turn. Pooled by their counts, they would regress."""

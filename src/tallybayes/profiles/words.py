@@ -1,6 +1,6 @@
 """The profile of a column of text: the share of its words that the model does not know."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -10,7 +10,6 @@ from tallybayes._types import Floats, Integers, Name
 from tallybayes.families.structured.weighted_text import WeightedText
 from tallybayes.families.text import Text
 from tallybayes.features import Documents, Features
-from tallybayes.profiles.base import Change, Evidence
 from tallybayes.profiles.counted import Counted, Counts
 from tallybayes.profiles.stability import shares_of, weight_by
 from tallybayes.tallies.words import WordCounts
@@ -57,15 +56,8 @@ class WordShares(Counted):
         present = weights @ present_of(texts) if shares.any() else 0
         return Counts(np.append(weights.sum() - present, present * shares))
 
-    def changes(self, measured: Counts, evidence: Evidence) -> Iterator[Change]:
-        """Fewer unknown words than were expected are no drift."""
-        [change] = super().changes(measured, evidence)
-        missing, present = measured.cells[0], measured.cells[1:].sum()
-        at_least = np.append(missing, present * shares_of(self.then[1:]))
-        if measured.cells[-1] < at_least[-1]:
-            [unmoved] = super().changes(Counts(at_least), evidence)
-            change = change._replace(drifted=unmoved.drifted)
-        yield change
+    def _rare_values(self) -> Floats:
+        return np.ones(1)
 
     def _pools(self) -> tuple[Integers, Sequence[str]]:
         return np.zeros(1, np.int64), ["known words"]

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from tallybayes._types import Name
 from tallybayes._warn import silence, warn
-from tallybayes.columns import Batch, compact
+from tallybayes.columns import Batch, Kind, compact
 from tallybayes.engine import Source
 from tallybayes.families.categorical import Categorical
 from tallybayes.families.date import Date
@@ -22,6 +22,7 @@ from tallybayes.learners.column_roles import ColumnRoles
 from tallybayes.learners.naive import Learner
 from tallybayes.learners.sample import LevelSample, draw_sample
 from tallybayes.schema.doubts import IDS
+from tallybayes.schema.schema import Schema
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,10 @@ class Preparation:
         levels = roles.cut_finely(roles.columns, to_print) if roles.columns else None
         group = None
         if levels and sample.groups is None and len(roles.labels.classes) > 1:
-            counters = [name for name, reason in dropped.items() if reason == COUNTER]
-            group = find_group_column(levels, roles.sample.table, counters)
+            counters = compact([name for name, reason in dropped.items() if reason == COUNTER])
+            # No plan reads these any more, and they may be written as text.
+            table = Schema.infer(sample.table, counters, Kind.NUMBER).read(roles.sample.table)
+            group = find_group_column(levels, table, counters)
         if group and group.name in (families or ()):
             group = None
         if group:

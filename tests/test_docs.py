@@ -19,8 +19,9 @@ BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
     "page", [p for p in PAGES if BLOCK.search(p.read_text("utf-8"))], ids=lambda p: p.name
 )
 def test_the_code_runs(page, tmp_path, monkeypatch):
-    if "import onnxruntime" in page.read_text("utf-8"):
-        pytest.importorskip("onnxruntime")  # It lags behind new Pythons.
+    for package in "onnxruntime", "distributed":  # They lack some Pythons and platforms.
+        if re.search(rf"^(import|from) (dask\.)?{package}", page.read_text("utf-8"), re.MULTILINE):
+            pytest.importorskip(package)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))

@@ -72,6 +72,7 @@ def test_each_step_is_refused_when_its_memory_is_lacking(system, family):
             step()
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="there NumPy reuses no temporary array")
 @pytest.mark.parametrize(
     "family", ["gaussian", "multinomial", "complement", "bernoulli", "poisson"]
 )

@@ -17,8 +17,11 @@ def fold_categories(statistics: Statistics, *earlier: Statistics) -> Statistics:
     """Add up the categories that are one word, but where an `earlier` tally kept such apart."""
     fields, foldings = dict(statistics.plan.schema.fields if statistics.categories else {}), {}
     for name, values in statistics.categories.items():
+        known = [each.categories.get(name, ()) for each in earlier]
+        if len(values) in map(len, known):  # None is new, as in most batches of a stream.
+            continue
         folding = case_folding(values)
-        if folding and not any(case_twins(each.categories.get(name, ())) for each in earlier):
+        if folding and not any(map(case_twins, known)):
             foldings[name] = folding
             needed = for_categories(list(folding), list(folding.values()))
             fields[name] = with_cleanups(fields[name], needed.cleanups, needed.variants)

@@ -1,6 +1,7 @@
 """What the columns of a frame are taken for, and what Python says about them."""
 
 import pickle
+import re
 import subprocess
 import sys
 import warnings
@@ -126,7 +127,8 @@ def shares_by_date(trained, asked):
     ],
 )
 def test_dates_are_read_in_the_order_of_training(spelling):
-    cells = [day.strftime(spelling) for day in DAYS]
+    # Field by field, since Windows' strftime takes only the letters of its locale.
+    cells = [re.sub("%.", lambda field, day=day: day.strftime(field[0]), spelling) for day in DAYS]
     # On their own, the first and third could be read in either order.
     assert_allclose(shares_by_date(cells, cells[::2]), shares_by_date(DAYS, DAYS[::2]))
     column, said = learnt(cells)

@@ -155,3 +155,18 @@ class ArrowColumn(_LibraryColumn):
 
     def _series(self) -> nw.Series[Any]:
         return nw.from_native(self.cells, series_only=True)
+
+    def dates(self, name: Name) -> Array:
+        if not self.holds_dates() or not self.may_have_zone():
+            return super().dates(name)
+        import pyarrow as pa
+
+        return self.dates_in(pa.scalar(0, self.cells.type).as_py().tzinfo)
+
+    def _dates_in_named(self, zone: str) -> Array:
+        """Convert by Polars' database of zones, since on Windows Arrow has none."""
+        import polars as pl
+
+        instants = pl.Series(self.cells.to_numpy().astype("datetime64[ms]"))
+        clocks = instants.dt.convert_time_zone(zone).dt.replace_time_zone(None)
+        return clocks.to_numpy().astype("datetime64[s]")

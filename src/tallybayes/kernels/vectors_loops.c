@@ -576,13 +576,29 @@ const Loops LOOPS = {
 };
 
 #ifdef IS_BASELINE
+#ifdef HAS_X86_LEVELS
+#include <cpuid.h>
+
+/* The registers that the system must save for each level, as bits of XCR0. */
+#define AVX2_REGISTERS 0x06u
+#define AVX512_REGISTERS 0xE6u
+
+/* Asks the processor itself, since with zig __builtin_cpu_supports finds nothing. */
+static int supports(unsigned extensions, unsigned registers) {
+    const unsigned basics = bit_OSXSAVE | bit_AVX | bit_FMA;
+    unsigned a, b, c, d;
+    if (!__get_cpuid(1, &a, &b, &c, &d) || (c & basics) != basics) return 0;
+    __asm__ volatile("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
+    if ((a & registers) != registers) return 0;
+    return __get_cpuid_count(7, 0, &a, &b, &c, &d) && (b & extensions) == extensions;
+}
+#endif
+
 const Loops *loops_of_level(int level) {
 #ifdef HAS_X86_LEVELS
     extern const Loops avx2_loops, avx512_loops;
-    __builtin_cpu_init();
-    if (level == 1 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-        return &avx2_loops;
-    if (level == 2 && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+    if (level == 1 && supports(bit_AVX2, AVX2_REGISTERS)) return &avx2_loops;
+    if (level == 2 && supports(bit_AVX512F | bit_AVX512DQ | bit_AVX512VL, AVX512_REGISTERS))
         return &avx512_loops;
 #endif
     return level == 0 ? &baseline_loops : NULL;

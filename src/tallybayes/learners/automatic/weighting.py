@@ -192,5 +192,5 @@ def _drawn(doubts: Floats, weights: Floats, size: int) -> tuple[Integers, Floats
     importance = weights * np.sqrt(np.maximum(doubts * (1 - doubts / 2), 1e-12))
     chances = np.minimum(importance * (size / importance.sum()), 1)
     passed = np.cumsum(chances).astype(np.int32)
-    rows = np.flatnonzero(passed != np.append(0, passed[:-1]))
+    rows = np.flatnonzero(np.diff(passed, prepend=np.int32(0)))
     return rows, weights[rows] / chances[rows]

@@ -31,8 +31,9 @@ LISTED = [
     ("A negative sample weight", ALL, "weights", ["negative"]),
     ("is negative, NaN or all zero", DISCRETE, "class_prior", ["negative", "nan", "all zero"]),
     ("holds NaN, or does not broadcast", OF_COUNTS, "alpha", ["with nan", "three dimensions"]),
-    ("magnitude 1e150 or more", OF_NUMBERS, "X", ["huge"]),
-    ("also at prediction", OF_NUMBERS, "asked", ["huge"]),
+    # On ARM it is cast to the largest integer, at which the peer's bincount corrupts the heap.
+    ("magnitude 1e150 or more", ALL, "X", ["huge"]),
+    ("also at prediction", ALL, "asked", ["huge"]),
     ("weights whose sums overflow", ALL, "weights", ["huge"]),
     ("bytes, or numbers in an array of objects", ALL, "y", ["bytes", "integer objects"]),
     ("Dates as cells", OF_NUMBERS, "X", ["dates"]),
@@ -129,8 +130,15 @@ def test_a_listed_difference_is_on_the_page_and_gives_no_nan(words, names, part,
         for change in set(oddities(getattr(ours, name)().get_params())) & {
             (part, c) for c in changes
         }:
-            mine, _ = outcomes(name, [change], 0, in_parts=True)
+            case = Case.drawn(np.random.default_rng(0))
+            apply(case, *change)
+            mine = outcome(getattr(ours, name), case, in_parts=True)
             if isinstance(mine, Failure):
                 assert isinstance(mine.error, ValueError | TypeError)
             else:
                 assert np.allclose(mine[2].sum(axis=1), 1)
+
+
+def test_the_largest_integer_is_no_category_code():
+    with pytest.raises(ValueError, match="codes start at 0, and are below"):
+        ours.CategoricalNB().fit([[0], [2**63 - 1]], [0, 1])

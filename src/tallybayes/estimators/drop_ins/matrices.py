@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from tallybayes._errors import TallybayesError
+from tallybayes._limits import MAX_TALLY_CELLS
 from tallybayes._types import Names
 from tallybayes.columns import SparseRows, Table
 from tallybayes.columns.levels import Factors
@@ -21,8 +22,12 @@ class _CodeMatrix(Matrix):
             self.check_numbers(columns, signed=False)
         codes = Matrix(self.array.astype(np.int64, copy=False), columns).codes(columns)
         are_own_codes = isinstance(codes.values[0], range)
-        if not are_own_codes and min(map(min, codes.values)) < 0:
-            raise TallybayesError("Category codes start at 0.")
+        found = () if are_own_codes else [code for own in codes.values for code in own]
+        if found and not 0 <= min(found) <= max(found) < MAX_TALLY_CELLS:
+            raise TallybayesError(
+                f"Category codes start at 0, and are below {MAX_TALLY_CELLS:,}. "
+                "Number the categories, as OrdinalEncoder does."
+            )
         return codes
 
 

@@ -66,17 +66,10 @@ INLINE void prefetch_ahead(const void *stream, Size size) {
     for (Size at = 0; at < size; at += LINE) prefetch_at(stream, 8 * (DOUBLES_AHEAD + at));
 }
 
-/* For what is read once. It passes by the second cache, and so pushes no matrix out of it. */
-INLINE void prefetch_once(uintptr_t address) {
-#ifdef __GNUC__
-    __builtin_prefetch((const void *)address, 0, 0);
-#endif
-}
-
 /* Asks for the cells that a later run will read, a little at a time, beside other work. */
 INLINE void prefetch_cells(const SparseRun *run, Size at) {
-    prefetch_once((uintptr_t)run->columns + 4 * (at + DOUBLES_AHEAD));
-    prefetch_once((uintptr_t)run->numbers + run->number_bytes * (at + DOUBLES_AHEAD));
+    prefetch_at(run->columns, 4 * (at + DOUBLES_AHEAD));
+    prefetch_at(run->numbers, run->number_bytes * (at + DOUBLES_AHEAD));
 }
 
 INLINE uint64_t bits_of(double number) {

@@ -26,10 +26,20 @@ def race(*jobs: Job, rounds: int = 5, least_seconds: float = 0.05) -> list[float
 
 
 def _seconds(job: Job, repeats: int) -> float:
+    _wait_until_idle()
     started = time.perf_counter()
     for _ in range(repeats):
         job()
     return (time.perf_counter() - started) / repeats
+
+
+def _wait_until_idle() -> None:
+    """BLAS and OpenMP threads spin for a while after a job, and would take a core from the next."""
+    for _ in range(100):
+        used = time.process_time()
+        time.sleep(0.005)
+        if time.process_time() - used < 0.001:
+            return
 
 
 def allocated(job: Job) -> tuple[int, int]:

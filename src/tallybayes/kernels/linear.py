@@ -14,9 +14,15 @@ import numpy as np
 from cython import address
 from cython.cimports.tallybayes.kernels.arrays import Floats, Int32s, Integers, OutFloats2, Size
 from cython.cimports.tallybayes.kernels.lanes import ClassArray
-from cython.cimports.tallybayes.kernels.vectors import RowReader, SparseRun, loops
+from cython.cimports.tallybayes.kernels.vectors import RowReader, SparseRun, loops, prefetch
 
+from tallybayes.kernels.codes import rows_by_group
 from tallybayes.kernels.sparse import longest_row, positions_of
+
+_CELLS_AHEAD = cython.declare(Size, 1024)  # how far ahead rows are prefetched, in their own order
+_ROWS_AHEAD = cython.declare(Size, 6)  # and in that of their classes
+_CACHED_SUMS = cython.declare(Size, 2**17)  # 1 MB stays in the second cache.
+_LONG_ROW = cython.declare(Size, 20)  # A shorter row costs more to fetch alone than its sums do.
 
 
 def add_product(numbers: Any, threshold: Any, matrix: ClassArray, scores: Any) -> bool:
@@ -92,6 +98,7 @@ class _SparseReader:
         self.run.columns = address(self._indices[0]) if len(indices) else cython.NULL
         self.run.numbers = self._data._buffer.buf
         self.run.number_bytes = self._data._buffer.strides[0]
+        self.run.ahead = _CELLS_AHEAD
 
     @cython.cfunc
     @cython.nogil
@@ -106,6 +113,22 @@ class _SparseReader:
         n_rows: Size = 1
         while n_rows < n_left and starts[n_rows + 1] - starts[0] <= self._data.step:
             n_rows += 1
+        return self._read(n_rows)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def jump(self, row: Size, later_row: Size) -> cython.bint:
+        """Go to a run of one row, if it lies inside the matrix, and have a later row prefetched."""
+        self.first = row
+        self.run.ahead = self._starts[later_row] - self._starts[row]
+        return self._read(1)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _read(self, n_rows: Size) -> cython.bint:
+        starts = address(self._starts[self.first])
         size = starts[n_rows] - starts[0]
         columns = self.run.columns + starts[0]
         self._met_outside = loops.any_outside(columns, size, self.run.n_columns)
@@ -164,14 +187,25 @@ def _sum_dense(
 def _sum_sparse(
     rows: _SparseReader, classes: Integers, weights: Floats, sums: OutFloats2
 ) -> cython.bint:
+    run, cells = address(rows.run), address(sums[0, 0])
+    is_cached = sums.shape[0] * sums.shape[1] <= _CACHED_SUMS
+    if is_cached or run.n_cells < _LONG_ROW * len(classes):
+        with cython.nogil:
+            while rows.advance():
+                first = rows.first
+                loops.add_sparse_rows(run, address(classes[first]), address(weights[first]), cells)
+        return rows.met_unusual()
+
+    # One class's sums stay in the cache, and each is added to in the same order as before.
+    order: Integers = rows_by_group(np.asarray(classes), sums.shape[0])
+    last = len(order) - 1
     with cython.nogil:
-        while rows.advance():
-            loops.add_sparse_rows(
-                address(rows.run),
-                address(classes[rows.first]),
-                address(weights[rows.first]),
-                rows.first + rows.run.n_rows < len(classes),
-                sums.shape[0],
-                address(sums[0, 0]),
-            )
+        for at in range(len(order)):
+            row, distant = order[at], order[min(at + 2 * _ROWS_AHEAD, last)]
+            prefetch(address(rows._starts[distant]))
+            prefetch(address(classes[distant]))
+            prefetch(address(weights[distant]))
+            if not rows.jump(row, order[min(at + _ROWS_AHEAD, last)]):
+                break
+            loops.add_sparse_rows(run, address(classes[row]), address(weights[row]), cells)
     return rows.met_unusual()

@@ -2,7 +2,7 @@
 
 import cython
 import numpy as np
-from cython import address, p_double, pointer
+from cython import p_double
 from cython.cimports.cpython.mem import PyMem_Free, PyMem_Malloc
 from cython.cimports.libc.math import INFINITY
 from cython.cimports.libc.string import memcpy
@@ -11,7 +11,7 @@ from cython.cimports.tallybayes.kernels.arrays import (
     OutIntegers,
     Size,
 )
-from cython.cimports.tallybayes.kernels.vectors import cells_of, loops
+from cython.cimports.tallybayes.kernels.vectors import TILE, cells_of, loops
 
 from tallybayes._types import Array
 
@@ -41,7 +41,11 @@ def shift_to_best(scores: Array, fallback: Array) -> Size:
     with cython.nogil:
         for row in range(n_rows):
             own = cells + row * n_classes
-            best = _best(own, n_classes, otherwise, address(impossible))
+            best = _largest(own, n_classes)
+            if best == -INFINITY:
+                impossible += 1
+                memcpy(own, otherwise, 8 * n_classes)
+                best = _largest(own, n_classes)
             for label in range(n_classes):
                 own[label] -= best
     return impossible
@@ -51,17 +55,11 @@ def shift_to_best(scores: Array, fallback: Array) -> Size:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _best(row: p_double, n_classes: Size, fallback: p_double, impossible: pointer[Size]) -> float:
-    """A row's largest score. An impossible row is counted, and first takes the fallback."""
-    best: float = -INFINITY
+def _largest(row: p_double, n_classes: Size) -> float:
+    largest: float = -INFINITY
     for label in range(n_classes):
-        best = max(best, row[label])
-    if best == -INFINITY:
-        impossible[0] += 1
-        for label in range(n_classes):
-            row[label] = fallback[label]
-            best = max(best, fallback[label])
-    return best
+        largest = max(largest, row[label])
+    return largest
 
 
 def first_largest(matrix: Array) -> Array:
@@ -81,24 +79,14 @@ def first_largest(matrix: Array) -> Array:
 
 
 def to_probabilities(scores: Array, fallback: Array) -> Size:
-    n_all, n_classes = len(scores), len(fallback)
+    n_rows, n_classes = len(scores), len(fallback)
     cells, otherwise = cells_of(scores), cells_of(fallback)
-    step: Size = max(1, min(n_all, 512 // n_classes))
-    largest = cython.cast(cython.p_double, PyMem_Malloc(8 * step * n_classes))
-    if largest == cython.NULL:
+    tile = cython.cast(p_double, PyMem_Malloc(8 * min(TILE, n_rows) * n_classes))
+    if tile == cython.NULL:
         raise MemoryError
-    impossible: Size = 0
-    first: Size = 0
     with cython.nogil:
-        while first < n_all:
-            n_rows, own = min(step, n_all - first), cells + first * n_classes
-            for row in range(n_rows):
-                best = _best(own + row * n_classes, n_classes, otherwise, address(impossible))
-                for label in range(n_classes):
-                    largest[row * n_classes + label] = best
-            loops.normalise(own, n_rows, n_classes, largest)
-            first += n_rows
-    PyMem_Free(largest)
+        impossible = loops.normalise(cells, n_rows, n_classes, otherwise, tile)
+    PyMem_Free(tile)
     return impossible
 
 

@@ -24,6 +24,8 @@
 
 typedef ptrdiff_t Size;
 
+enum { TILE = 16 }; /* rows that are normalised together */
+
 /* Windows's own headers define INT64. */
 typedef enum { OF_FLOAT64, OF_FLOAT32, OF_INT64 } NumberType;
 
@@ -42,6 +44,7 @@ typedef struct {
     const int32_t *columns; /* These, and the rest, are of the whole matrix. */
     const void *numbers;
     Size number_bytes, n_cells, n_columns;
+    Size ahead; /* how many cells on from these are those to prefetch */
 } SparseRun;
 
 /* Sums of deviations from `shift`. The first four are [classes, columns], the rest [classes]. */
@@ -64,7 +67,7 @@ typedef struct {
     int (*to_counts)(const double *numbers, Size size, double floor, int binary, double *counts);
     int (*any_outside)(const int32_t *indices, Size size, uint32_t limit);
     void (*add_sparse_rows)(const SparseRun *run, const int64_t *classes, const double *weights,
-                            int goes_on, Size n_classes, double *sums);
+                            double *sums);
     int (*add_moments)(const double *rows, Size n_rows, Size n_columns, const int64_t *classes,
                        const double *weights, const MomentSums *sums);
     void (*add_twofold_row)(const double *row, Size n_columns, Size label, double weight,
@@ -78,7 +81,8 @@ typedef struct {
                                double *scores);
     void (*add_looked_up)(const int64_t *codes, Size n_rows, Size n_columns, const int64_t *starts,
                           const double *matrix, Size n_classes, double *scores);
-    void (*normalise)(double *scores, Size n_rows, Size n_classes, const double *largest);
+    Size (*normalise)(double *scores, Size n_rows, Size n_classes, const double *fallback,
+                      double *tile);
     void (*smoothed_logs)(const double *counts, Size size, double added, double otherwise,
                           double *logs);
     void (*add_axis)(const int32_t *levels, Size size, int32_t n_levels, int32_t *cells);

@@ -16,13 +16,15 @@ cdef extern from "vectors.h" nogil:
         NumberType type
         ptrdiff_t n_columns, row_step, column_step
 
+    enum: TILE
+
     ctypedef struct SparseRun:
         const int64_t *starts
         ptrdiff_t n_rows
         const double *counts
         const int32_t *columns
         const void *numbers
-        ptrdiff_t number_bytes, n_cells, n_columns
+        ptrdiff_t number_bytes, n_cells, n_columns, ahead
 
     ctypedef struct MomentSums:
         const double *shift
@@ -46,14 +48,14 @@ cdef extern from "vectors.h" nogil:
         void copy_rows(const Matrix *, N, N, double *) nogil
         bint to_counts(In, N, double, bint, double *) nogil
         bint any_outside(const int32_t *, N, uint32_t) nogil
-        void add_sparse_rows(const SparseRun *, const int64_t *, In, bint, N, double *) nogil
+        void add_sparse_rows(const SparseRun *, const int64_t *, In, double *) nogil
         bint add_moments(In, N, N, const int64_t *, In, const MomentSums *) nogil
         void add_twofold_row(In, N, N, double, const TwofoldSums *) nogil
         bint add_quadratic(In, N, N, In, In, In, N, double *) nogil
         void add_product(In, N, N, In, N, double *) nogil
         void add_sparse_product(const SparseRun *, In, N, double *) nogil
         void add_looked_up(const int64_t *, N, N, const int64_t *, In, N, double *) nogil
-        void normalise(double *, N, N, In) nogil
+        N normalise(double *, N, N, In, double *) nogil
         void smoothed_logs(In, N, double, double, double *) nogil
         void add_axis(const int32_t *, N, int32_t, int32_t *) nogil
         void add_scaled(In, N, double, double *) nogil

@@ -58,18 +58,23 @@ INLINE void add_lanes(double *scores, Size size, Lanes lanes) {
 }
 
 /* A prefetch past the end of an array is harmless, but C allows no pointer there. */
-INLINE void prefetch_at(const void *start, Size bytes) {
-    prefetch_far((const void *)((uintptr_t)start + bytes));
+INLINE const void *past(const void *start, Size bytes) {
+    return (const void *)((uintptr_t)start + bytes);
 }
 
 INLINE void prefetch_ahead(const void *stream, Size size) {
-    for (Size at = 0; at < size; at += LINE) prefetch_at(stream, 8 * (DOUBLES_AHEAD + at));
+    for (Size at = 0; at < size; at += LINE) prefetch(past(stream, 8 * (DOUBLES_AHEAD + at)));
 }
 
-/* Asks for the cells that a later run will read, a little at a time, beside other work. */
+/* Asks for the rows that follow these, a little with each column, so that memory is never idle. */
+INLINE void prefetch_rows(const double *rows, Size n_columns, Size column) {
+    prefetch(past(rows, 8 * (ROWS * (n_columns + column) + DOUBLES_AHEAD)));
+}
+
+/* Asks for the cells that a later run will read, likewise. */
 INLINE void prefetch_cells(const SparseRun *run, Size at) {
-    prefetch_at(run->columns, 4 * (at + DOUBLES_AHEAD));
-    prefetch_at(run->numbers, run->number_bytes * (at + DOUBLES_AHEAD));
+    prefetch_far(past(run->columns, 4 * (at + run->ahead)));
+    prefetch_far(past(run->numbers, run->number_bytes * (at + run->ahead)));
 }
 
 INLINE uint64_t bits_of(double number) {
@@ -106,7 +111,7 @@ INLINE int any_unusual(const double *numbers, Size size) {
         } else                                                                              \
             for (Size column = 0; column < n_columns; column++, cells += column_step) {     \
                 for (Size row = n_rows; row < 2 * n_rows; row += LINE)                      \
-                    prefetch_at(cells, row * row_step * (Size)sizeof(type));                \
+                    prefetch_far(past(cells, row * row_step * (Size)sizeof(type)));         \
                 for (Size row = 0; row < n_rows; row++)                                     \
                     rows[row * n_columns + column] = (double)cells[row * row_step];         \
             }                                                                               \
@@ -242,21 +247,12 @@ LOOP void add_twofold_row(const double *row, Size n_columns, Size label, double 
         for (const int part = 0; at < stop; at++) { (void)part; body; }             \
     }
 
-/* sums[classes[i]] += weights[i] * row i. If rows follow the run, and the sums lie beyond the
- * cache, then those of each row are prefetched once it is CELLS_AHEAD away. */
+/* sums[classes[i]] += weights[i] * row i */
 LOOP void add_sparse_rows(const SparseRun *given, const int64_t *classes, const double *weights,
-                          int goes_on, Size n_classes, double *restrict sums) {
+                          double *restrict sums) {
     const SparseRun run = *given;
     const int32_t *columns = run.columns + run.starts[0];
-    const int prefetches = goes_on && n_classes * run.n_columns > CACHED_CELLS;
-    Size coming = 0;
-    while (prefetches && run.starts[coming] < least(run.starts[0] + CELLS_AHEAD, run.n_cells))
-        coming++;
     for (Size row = 0; row < run.n_rows; row++) {
-        Size horizon = least(run.starts[row + 1] + CELLS_AHEAD, run.n_cells);
-        for (; prefetches && run.starts[coming] < horizon; coming++)
-            for (Size at = run.starts[coming]; at < run.starts[coming + 1]; at++)
-                prefetch_at(sums, 8 * (classes[coming] * run.n_columns + run.columns[at]));
         double *own = sums + classes[row] * run.n_columns;
         const double weight = weights[row];
         EACH_CELL(run, row, own[columns[at]] += weight * run.counts[at])
@@ -299,6 +295,7 @@ INLINE void add_quadratic_group(const double *rows, Size n_rows, Size n_columns,
     Lanes sums[ROWS][2];
     EACH_ROW EACH_VECTOR sums[row][vector] = load(peaks + first + vector * WIDTH);
     for (Size column = 0; column < n_columns; column++) EACH_VECTOR {
+        if (vector == 0) prefetch_rows(rows, n_columns, column);
         Size cell = column * n_classes + first + vector * WIDTH;
         Lanes centre = load(mean + cell), bend = load(curvature + cell);
         EACH_ROW {
@@ -321,7 +318,6 @@ LOOP int add_quadratic(const double *rows, Size n_rows, Size n_columns, const do
                        double *scores) {
     int unusual = 0;
     for (; n_rows > 0; n_rows -= ROWS, rows += ROWS * n_columns, scores += ROWS * n_classes) {
-        prefetch_ahead(rows, ROWS * n_columns);
         if (any_unusual(rows, least(n_rows, ROWS) * n_columns)) {
             unusual = 1;
             IN_GROUPS_OF_2(add_quadratic_group(rows, n_rows, n_columns, mean, curvature, peaks,
@@ -339,7 +335,7 @@ INLINE void add_product_group(const double *rows, Size n_rows, Size n_columns, c
     Lanes sums[ROWS][2];
     EACH_ROW EACH_VECTOR sums[row][vector] = ZEROS;
     for (Size column = 0; column < n_columns; column++) EACH_VECTOR {
-        if (vector == 0) prefetch_at(rows, 8 * (ROWS * (n_columns + column) + DOUBLES_AHEAD));
+        if (vector == 0) prefetch_rows(rows, n_columns, column);
         Lanes evidence = load(matrix + column * n_classes + first + vector * WIDTH);
         EACH_ROW sums[row][vector] += rows[least(row, n_rows - 1) * n_columns + column] * evidence;
     }
@@ -350,7 +346,7 @@ INLINE void add_product_group(const double *rows, Size n_rows, Size n_columns, c
     }
 }
 
-/* scores += rows @ matrix. The rows that come next are prefetched column by column. */
+/* scores += rows @ matrix. */
 LOOP void add_product(const double *rows, Size n_rows, Size n_columns, const double *matrix,
                       Size n_classes, double *scores) {
     for (; n_rows > 0; n_rows -= ROWS, rows += ROWS * n_columns, scores += ROWS * n_classes)
@@ -388,8 +384,8 @@ INLINE void add_sparse_group(SparseRun run, const double *matrix, Size n_classes
         EACH_CELL(run, row, {
             Size later = 8 * n_classes * coming[at];
             EACH_VECTOR if (begins_line(vector, n_vectors))
-                prefetch_at(matrix, later + 8 * WIDTH * vector);
-            prefetch_at(matrix, later + 8 * (width - 1));
+                prefetch_far(past(matrix, later + 8 * WIDTH * vector));
+            prefetch_far(past(matrix, later + 8 * (width - 1)));
             const double *evidence = matrix + n_classes * columns[at];
             Lanes *own = sums + part % n_turns * n_vectors;
             EACH_VECTOR own[vector] += run.counts[at] * load(evidence + offsets[vector]);
@@ -411,7 +407,7 @@ INLINE void add_sparse_pairs(SparseRun run, const double *matrix, double *scores
     for (Size row = 0; row < run.n_rows; row++, scores += 2) {
         Pair sums[4] = {0};
         EACH_CELL(run, row, {
-            if (!is_cached) prefetch_at(matrix, 16 * (Size)coming[at]);
+            if (!is_cached) prefetch_far(past(matrix, 16 * (Size)coming[at]));
             sums[part % 4] += run.counts[at] * ((const Pair *)matrix)[columns[at]];
         })
         *(Pair *)scores += (sums[0] + sums[1]) + (sums[2] + sums[3]);
@@ -436,6 +432,7 @@ INLINE void add_looked_up_group(const int64_t *codes, Size n_rows, Size n_column
                                 const int64_t *starts, const double *matrix, Size n_classes,
                                 double *scores, Size first, int n_vectors) {
     for (; n_rows > 0; n_rows--, codes += n_columns, scores += n_classes) {
+        prefetch_ahead(codes, n_columns);
         Lanes sums[6];
         EACH_VECTOR sums[vector] = ZEROS;
         for (Size column = 0; column < n_columns; column++) {
@@ -474,15 +471,51 @@ INLINE double exponential(double x) {
     return series * power * (x < lowest ? 0.0 : 0x1p-64);
 }
 
-/* Turns each row of log scores into probabilities, given its largest score in every cell. */
-LOOP void normalise(double *restrict scores, Size n_rows, Size n_classes, const double *largest) {
-    for (Size at = 0; at < n_rows * n_classes; at++)
-        scores[at] = exponential(scores[at] - largest[at]);
-    for (; n_rows > 0; n_rows--, scores += n_classes) {
-        double total = 0;
-        for (Size label = 0; label < n_classes; label++) total += scores[label];
-        for (Size label = 0; label < n_classes; label++) scores[label] /= total;
+/* Copies the rows into the tile, as [classes, rows], and finds the largest score of each. */
+INLINE void fill_tile(const double *scores, Size n_rows, Size n_classes, double *restrict tile,
+                      double *restrict largest) {
+    for (Size row = 0; row < n_rows; row++) largest[row] = -INFINITY;
+    for (Size label = 0; label < n_classes; label++, tile += n_rows)
+        for (Size row = 0; row < n_rows; row++) {
+            tile[row] = scores[row * n_classes + label];
+            largest[row] = tile[row] > largest[row] ? tile[row] : largest[row];
+        }
+}
+
+#define EACH_OF_TILE                                 \
+    for (Size label = 0; label < n_classes; label++) \
+        for (Size row = 0, at = label * n_rows; row < n_rows; row++, at++)
+
+INLINE Size normalise_rows(double *restrict scores, Size n_rows, Size n_classes,
+                           const double *fallback, double *restrict tile) {
+    double largest[TILE], scale[TILE];
+    Size impossible = 0;
+    fill_tile(scores, n_rows, n_classes, tile, largest);
+    for (Size row = 0; row < n_rows; row++) impossible += largest[row] == -INFINITY;
+    if (impossible) {
+        for (Size row = 0; row < n_rows; row++)
+            if (largest[row] == -INFINITY) memcpy(scores + row * n_classes, fallback, 8 * n_classes);
+        fill_tile(scores, n_rows, n_classes, tile, largest);
     }
+    EACH_OF_TILE tile[at] -= largest[row];
+    for (Size at = 0; at < n_rows * n_classes; at++) tile[at] = exponential(tile[at]);
+    for (Size row = 0; row < n_rows; row++) scale[row] = 0;
+    EACH_OF_TILE scale[row] += tile[at];
+    for (Size row = 0; row < n_rows; row++) scale[row] = 1 / scale[row];
+    EACH_OF_TILE scores[row * n_classes + label] = tile[at] * scale[row];
+    return impossible;
+}
+
+/* Turns rows of log scores into probabilities. A row that is impossible in every class takes the
+ * fallback, and is counted. Rows lie side by side in the tile, so few classes fill a vector too. */
+LOOP Size normalise(double *scores, Size n_rows, Size n_classes, const double *fallback,
+                    double *tile) {
+    Size impossible = 0;
+    for (; n_rows >= TILE; n_rows -= TILE, scores += TILE * n_classes)
+        impossible += normalise_rows(scores, TILE, n_classes, fallback, tile);
+    for (; n_rows > 0; n_rows--, scores += n_classes)
+        impossible += normalise_rows(scores, 1, n_classes, fallback, tile);
+    return impossible;
 }
 
 /* ln x for a finite x > 0, likewise. */

@@ -17,20 +17,64 @@ _BLOCKS = (
     b"h2 h3 h4 h5 h6 header hr li main menu nav ol p pre section table ul"
 ).split()
 # These part words. Any other tag may stand inside a word.
-SEPARATING = cython.declare(set, {*_BLOCKS, *_TABLE_PARTS, *b"br button img input option".split()})
-EMPTY = cython.declare(set, set(b"area base br col embed hr img input link meta wbr".split()))
+_SEPARATING = {*_BLOCKS, *_TABLE_PARTS, *b"br button img input option".split()}
+_EMPTY = set(b"area base br col embed hr img input link meta wbr".split())
 # What these hold is neither markup nor shown.
-UNSHOWN = cython.declare(set, set(b"iframe noembed noframes script style template title".split()))
+_UNSHOWN = set(b"iframe noembed noframes script style template title".split())
 # The open elements that a start tag closes.
-IMPLIED_ENDS = cython.declare(dict, dict.fromkeys(_BLOCKS, (b"p",)))
-IMPLIED_ENDS.update({b"a": (b"a",), b"li": (b"p", b"li"), b"tr": (b"td", b"th", b"tr")})
-IMPLIED_ENDS.update(dict.fromkeys([b"dd", b"dt"], (b"p", b"dd", b"dt")))
-IMPLIED_ENDS.update(dict.fromkeys([b"td", b"th"], (b"td", b"th")))
+_IMPLIED_ENDS = {
+    **dict.fromkeys(_BLOCKS, (b"p",)),
+    **dict.fromkeys([b"dd", b"dt"], (b"p", b"dd", b"dt")),
+    **dict.fromkeys([b"td", b"th"], (b"td", b"th")),
+    b"a": (b"a",),
+    b"li": (b"p", b"li"),
+    b"tr": (b"td", b"th", b"tr"),
+}
 # The attributes that may bear on an element's look.
 STYLING = cython.declare(
     set, set(b"background bgcolor class color hidden id size style text".split())
 )
-LISTS = cython.declare(set, {b"dl", b"ol", b"ul"})
+
+
+@cython.final
+@cython.cclass
+class _Tag:
+    """What HTML says of the elements of one name, and how many of them a page has open."""
+
+    name: bytes
+    separates: cython.bint
+    is_empty: cython.bint
+    is_unshown: cython.bint
+    is_table: cython.bint
+    is_list: cython.bint
+    is_item: cython.bint
+    implied_ends: tuple[bytes, ...]
+    n_open: Size
+
+    def __init__(self, name: bytes) -> None:
+        self.name = name
+        self.separates = name in _SEPARATING
+        self.is_empty = name in _EMPTY
+        self.is_unshown = name in _UNSHOWN
+        self.is_table = name == b"table"
+        self.is_list = name in (b"dl", b"ol", b"ul")
+        self.is_item = name in (b"li", b"dd", b"dt")
+        self.implied_ends = _IMPLIED_ENDS.get(name, ())
+
+
+@cython.final
+@cython.cclass
+class _Look:
+    """A look, with those of the children that it has had, since hashing a look takes long."""
+
+    value: object
+    is_drawn: cython.bint
+    shows_text: cython.bint
+    children: dict[Any, Any]
+
+    def __init__(self, value: Any) -> None:
+        self.value, self.children = value, {}
+        self.is_drawn, self.shows_text = value.is_drawn, value.shows_text
 
 
 @cython.final
@@ -46,12 +90,17 @@ class Page:
     tags = cython.declare(dict, visibility="readonly")  # The names are its keys.
     attributes = cython.declare(list, visibility="readonly")
     _look_of: object
-    _names: list[bytes]  # of the open elements, from the outermost
-    _looks: list[Any]
+    _tags_by_name: dict[bytes, Any]
+    _looks_by_value: dict[Any, Any]
+    _open_tags: list[Any]  # from the outermost
+    _outer_looks: list[Any]  # the look around each of those
+    _look: _Look
 
     def __init__(self, markup: bytes, look: Any, look_of: Callable[..., Any]) -> None:
         self.text, self.tags, self.attributes = [], {}, []
-        self._look_of, self._names, self._looks = look_of, [b""], [look]
+        self._tags_by_name, self._looks_by_value = {}, {}
+        self._open_tags, self._outer_looks = [], []
+        self._look_of, self._look = look_of, _Look(look)
         data: Text = markup
         end: Size = len(markup)
         place: Size = 0
@@ -59,7 +108,7 @@ class Page:
             start = place
             while place < end and not _opens_markup(data + place):
                 place += 1
-            if place > start and self._looks[len(self._looks) - 1].shows_text:
+            if place > start and self._look.shows_text:
                 self.text.append(data[start:place])
             if place < end:
                 place = self._read_markup(markup, place)
@@ -77,48 +126,68 @@ class Page:
         while b"a" <= data[name_end] <= b"z" or b"0" <= data[name_end] <= b"9":
             name_end += 1
         name = data[name_start : min(name_end, name_start + MAX_NAME_LENGTH)]
+        tag: _Tag = self._tags_by_name.get(name)  # type: ignore[assignment]
+        if tag is None:
+            tag = self._tags_by_name[name] = _Tag(name)
         styling: list[tuple[bytes, bytes]] = []
         end = _read_attributes(data, name_end, len(markup), styling)
         if is_end_tag:
-            self._end(name)
+            self._end(tag)
         else:
-            self._start(name, data[name_end:end], tuple(styling))
-            if name in UNSHOWN:
+            self._start(tag, data[name_end:end], tuple(styling))
+            if tag.is_unshown:
                 return _find(markup, b"</" + name, end)
         return end + 1
 
     @cython.cfunc
-    def _start(self, name: bytes, attributes: bytes, styling: object) -> cython.void:
-        for ended in IMPLIED_ENDS.get(name, ()):
-            self._close(ended)
-        parent = self._looks[len(self._looks) - 1]
-        look = self._look_of(parent, name, styling)  # type: ignore[operator]
+    def _start(self, tag: _Tag, attributes: bytes, styling: object) -> cython.void:
+        for ended in tag.implied_ends:
+            if ended in self._tags_by_name:
+                self._close(self._tags_by_name[ended])
+        parent = self._look
+        look = self._look_within(parent, (tag.name, styling))
         if parent.is_drawn:
-            self.tags[name] = None
+            self.tags[tag.name] = None
             self.attributes.append(attributes)
-        if look.is_drawn and name in SEPARATING:
+        if look.is_drawn and tag.separates:
             self.text.append(b" ")
-        if name not in EMPTY:
-            self._names.append(name)
-            self._looks.append(look)
+        if not tag.is_empty:
+            self._open_tags.append(tag)
+            self._outer_looks.append(parent)
+            self._look = look
+            tag.n_open += 1
 
     @cython.cfunc
-    def _end(self, name: bytes) -> cython.void:
-        if name in SEPARATING and self._looks[len(self._looks) - 1].is_drawn:
-            self.text.append(b" ")
-        if name not in (b"body", b"html"):  # What follows them is still in the body.
-            self._close(name)
+    def _look_within(self, parent: _Look, element: Any) -> _Look:
+        look = parent.children.get(element)
+        if look is None:
+            value = self._look_of(parent.value, *element)  # type: ignore[operator]
+            look = parent.children[element] = self._looks_by_value.setdefault(value, _Look(value))
+        return look
 
     @cython.cfunc
-    def _close(self, name: bytes) -> cython.void:
+    def _end(self, tag: _Tag) -> cython.void:
+        if tag.separates and self._look.is_drawn:
+            self.text.append(b" ")
+        if tag.name not in (b"body", b"html"):  # What follows them is still in the body.
+            self._close(tag)
+
+    @cython.cfunc
+    def _close(self, tag: _Tag) -> cython.void:
         """Close the nearest element of this name, unless a table or list stands in between."""
-        depth: Size = len(self._names)
-        for at in range(depth - 1, max(depth - 1 - MAX_CLOSED, 0), -1):
-            open_name = self._names[at]
-            if open_name == name:
-                del self._names[at:], self._looks[at:]
+        if tag.n_open == 0:
+            return
+        depth: Size = len(self._open_tags)
+        inner: _Tag
+        for at in range(depth - 1, max(depth - 1 - MAX_CLOSED, -1), -1):
+            inner = self._open_tags[at]
+            if inner is tag:
+                for _ in range(at, depth):
+                    inner = self._open_tags.pop()
+                    inner.n_open -= 1
+                    self._look = self._outer_looks.pop()
                 return
-            if open_name == b"table" or (name in (b"li", b"dd", b"dt") and open_name in LISTS):
+            if inner.is_table or (tag.is_item and inner.is_list):
                 return
 
 

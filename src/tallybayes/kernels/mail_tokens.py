@@ -9,7 +9,7 @@ from cython import p_const_uchar as Text
 from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
 from cython.cimports.libc.stdio import sprintf
 from cython.cimports.libc.stdlib import calloc, free, qsort, realloc
-from cython.cimports.libc.string import memchr, memcmp, memcpy, memset
+from cython.cimports.libc.string import memchr, memcmp, memcpy
 
 # A token's place among the lines, and how often it was added.
 Entry = cython.struct(hash=uint32_t, start=uint32_t, length=uint32_t, count=uint32_t)
@@ -217,6 +217,9 @@ class Tokens:
         place = start
         n_characters: Size = 0
         while True:
+            while place < end and b"a" <= data[place] <= b"z":  # Every alphabet has these.
+                place += 1
+                n_characters += 1
             kind = alphabet.kind_at(data, place, end)
             if kind == JOINER:
                 kind = alphabet.kind_at(data, place + 1, end)
@@ -248,15 +251,14 @@ class Tokens:
         """Count the token that is the prefix and the word. Returns its number."""
         prefix_length: Size = len(prefix)
         length = prefix_length + word_length
-        self._make_room(length + 8)
-        # It is written as the next line, which stays only if the token is new.
-        token = self._lines + self._lines_length
+        self._make_room(length + 1)
+        line = self._lines + self._lines_length  # It stays only if the token is new.
+        token: Text = word
         if prefix_length:
-            memcpy(token, cython.cast(Text, prefix), prefix_length)
-        memcpy(token + prefix_length, word, word_length)
-        memset(token + length, 0, 8)
+            memcpy(line, cython.cast(Text, prefix), prefix_length)
+            memcpy(line + prefix_length, word, word_length)
+            token = line
         token_hash = _hash(token, length)
-        token[length] = b"\n"
 
         slot: Size = token_hash & (self._n_slots - 1)
         while self._slots[slot]:
@@ -269,6 +271,9 @@ class Tokens:
                 entry.count += 1
                 return self._slots[slot] - 1
             slot = (slot + 1) & (self._n_slots - 1)
+        if not prefix_length:
+            memcpy(line, word, length)
+        line[length] = b"\n"
         self._entries[self._n_entries] = Entry(token_hash, self._lines_length, length, 1)
         self._lines_length += length + 1
         self._n_entries += 1
@@ -325,15 +330,32 @@ def _allocated(memory: cython.p_void) -> cython.p_void:
 @cython.cfunc
 @cython.exceptval(check=False)
 def _hash(token: Text, length: Size) -> uint32_t:
-    """Eight bytes at a time from a secret start. The token must be followed by eight zeros."""
+    """Eight bytes at a time from a secret start. The last eight may overlap those before."""
     golden_ratio: uint64_t = 0x9E3779B97F4A7C15
-    value = _seed
+    value: uint64_t = (_seed + length) * golden_ratio
     word: uint64_t = 0
     for place in range(0, length, 8):
-        memcpy(cython.address(word), token + place, 8)
+        if length >= 8:
+            memcpy(cython.address(word), token + min(place, length - 8), 8)
+        else:
+            word = _short_word(token, length)
         value = (value ^ word) * golden_ratio
         value ^= value >> 32
     return (value * golden_ratio) >> 32
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _short_word(token: Text, length: Size) -> uint64_t:
+    """All of one to seven bytes as a number, some of them twice."""
+    if length < 4:
+        return token[0] << 16 | token[length // 2] << 8 | token[length - 1]
+    first: uint32_t = 0
+    last: uint32_t = 0
+    memcpy(cython.address(first), token, 4)
+    memcpy(cython.address(last), token + length - 4, 4)
+    return cython.cast(uint64_t, first) << 32 | last
 
 
 @cython.cfunc

@@ -81,16 +81,18 @@ def test_any_sparse_type(name, index_type, dtype):
 
 
 @pytest.mark.parametrize("name", COUNTING)
-def test_sparse_rows_of_very_different_lengths(name):
-    X, y = counts(400, 3_000, 3)
+@pytest.mark.parametrize("n_classes", [3, 50])  # The sums of 50 are too large for the cache.
+def test_sparse_rows_of_very_different_lengths(name, n_classes):
+    X, y = counts(400, 3_000, n_classes)
     lengths = np.random.default_rng(0).choice([0, 0, 0, 1, 2, 40, 500, 3_000], len(X))
     X[np.arange(3_000) >= lengths[:, None]] = 0
     assert_agrees(name, X, y, sparse.csr_array(X), 1.0 + y)
 
 
-@pytest.mark.parametrize("stray", [-1, 4, 2**32 + 1])
-def test_an_index_outside_the_matrix_is_refused(stray):
-    X, y = counts(20, 4, 2)
+@pytest.mark.parametrize("stray", [-1, 3_000, 2**32 + 1])
+@pytest.mark.parametrize("n_classes", [2, 50])
+def test_an_index_outside_the_matrix_is_refused(stray, n_classes):
+    X, y = counts(150, 3_000, n_classes)
     matrix = sparse.csr_array(X)
     model = tb.NaiveBayes().fit(matrix, y)
     matrix.indices = matrix.indices.astype(np.int64)

@@ -21,5 +21,6 @@ def test_probabilities_are_right_to_the_last_digits(n_classes):
 
 def test_an_impossible_class_gets_zero_and_an_impossible_row_the_prior():
     model = tb.NaiveBayes(alpha=0).fit([["a", "x"], ["b", "y"]], [0, 1])
-    with pytest.warns(tb.TallybayesWarning, match="1 of the rows are impossible"):
-        assert_array_equal(model.predict_proba([["b", "y"], ["a", "y"]]), [[0, 1], [0.5, 0.5]])
+    with pytest.warns(tb.TallybayesWarning, match="21 of the rows are impossible"):
+        found = model.predict_proba([["b", "y"], ["a", "y"]] * 21)
+    assert_array_equal(found, [[0, 1], [0.5, 0.5]] * 21)

@@ -187,6 +187,8 @@ def _sum_dense(
 def _sum_sparse(
     rows: _SparseReader, classes: Integers, weights: Floats, sums: OutFloats2
 ) -> cython.bint:
+    if rows.run.n_cells == 0:
+        return False
     run, cells = address(rows.run), address(sums[0, 0])
     is_cached = sums.shape[0] * sums.shape[1] <= _CACHED_SUMS
     if is_cached or run.n_cells < _LONG_ROW * len(classes):
@@ -196,7 +198,7 @@ def _sum_sparse(
                 loops.add_sparse_rows(run, address(classes[first]), address(weights[first]), cells)
         return rows.met_unusual()
 
-    # One class's sums stay in the cache, and each is added to in the same order as before.
+    # One class's sums stay in the cache. Its rows keep their order, so no bit of a sum changes.
     order: Integers = rows_by_group(np.asarray(classes), sums.shape[0])
     last = len(order) - 1
     with cython.nogil:

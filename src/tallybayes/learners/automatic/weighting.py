@@ -16,6 +16,7 @@ _LEAST_RIDGE = 0.01
 _SCALED_RIDGE = 0.1  # times the mean square of a term
 _MOST_BIASES = 50  # More classes share one bias, in proportion to their log prior.
 _MOST_STEPS = 40
+_PROHIBITIVE = 1e100  # a penalty; infinity times a weight of 0 would be no number
 _MOST_NEW_TERMS = 64  # in one step, which keeps the Hessian small where few terms matter
 _NEGLIGIBLE = 0.03  # a probability, as a share of the mean probability of error
 _CELLS_AT_A_TIME = 2048
@@ -92,6 +93,11 @@ class Weighting:
         penalties = np.full(len(scores), -_LEAST_RIDGE / len(scores) ** 2)
         evidence = map(self.against_own_class, scores)
         return self.add(evidence, penalties, _LEAST_RIDGE + _SCALED_RIDGE * sizes)
+
+    def rule_out(self, terms: Integers) -> None:
+        """Hold the terms at these positions at a weight of 0 from now on."""
+        self.weights[terms], self._penalties[terms] = 0, _PROHIBITIVE
+        self._log_loss, self._rivals = self._evaluate(self.weights)
 
     def against_own_class(self, scores: Array) -> Array:
         """Scores of [rows, classes], as evidence is held."""

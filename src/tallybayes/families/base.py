@@ -8,11 +8,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 from tallybayes._record import Record
 from tallybayes._types import Name, Names, Value
 from tallybayes.columns import Kind, Labels
-from tallybayes.features import (
-    Features,
-    Numbers,
-    Spec,
-)
+from tallybayes.features import Features, Numbers, Spec
 from tallybayes.schema.index import Index
 from tallybayes.tallies.base import Tally
 from tallybayes.terms.term import Term

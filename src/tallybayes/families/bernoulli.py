@@ -6,9 +6,7 @@ from tallybayes._types import Floats, Names
 from tallybayes.columns import Labels
 from tallybayes.families.estimation.counts import CountFamily, linear_term
 from tallybayes.families.estimation.events import BERNOULLI
-from tallybayes.features import (
-    Features,
-)
+from tallybayes.features import Features
 from tallybayes.tallies.sums import Sums
 from tallybayes.terms.term import Term
 

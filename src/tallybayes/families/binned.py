@@ -11,9 +11,7 @@ from tallybayes._types import Floats, Names
 from tallybayes.families.estimation.cuts import even_cuts
 from tallybayes.families.estimation.histograms import HistogramFamily
 from tallybayes.families.estimation.levels import naive_lookup
-from tallybayes.features import (
-    Axes,
-)
+from tallybayes.features import Axes
 from tallybayes.tallies.histograms import Histograms
 from tallybayes.terms.term import Term
 

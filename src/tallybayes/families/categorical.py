@@ -8,12 +8,7 @@ from tallybayes._types import Name, Names, Value
 from tallybayes.columns import Kind, Labels
 from tallybayes.families.base import Family
 from tallybayes.families.estimation.levels import naive_lookup
-from tallybayes.features import (
-    Axes,
-    Codes,
-    Features,
-    Spec,
-)
+from tallybayes.features import Axes, Codes, Features, Spec
 from tallybayes.tallies.cross_counts import CrossCounts
 from tallybayes.terms.term import Term
 

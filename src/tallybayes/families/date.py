@@ -8,10 +8,7 @@ from tallybayes._types import Names
 from tallybayes.columns import Kind, Labels
 from tallybayes.families.base import Family
 from tallybayes.families.estimation.levels import naive_lookup
-from tallybayes.features import (
-    Axes,
-    Features,
-)
+from tallybayes.features import Axes, Features
 from tallybayes.tallies.cross_counts import CrossCounts
 from tallybayes.tallies.grid import as_crosstabs
 from tallybayes.terms.term import Term

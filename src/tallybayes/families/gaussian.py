@@ -8,9 +8,7 @@ from tallybayes._types import Names
 from tallybayes.columns import Labels
 from tallybayes.families.base import BLOCK_BYTES, Family
 from tallybayes.families.estimation.normal import along_components, mean_and_variance
-from tallybayes.features import (
-    Features,
-)
+from tallybayes.features import Features
 from tallybayes.tallies.comoments import CoMoments
 from tallybayes.tallies.moments import Moments
 from tallybayes.terms.quadratic import Quadratic

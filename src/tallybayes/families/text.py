@@ -13,11 +13,7 @@ from tallybayes.columns import Kind, Labels
 from tallybayes.families.base import Family
 from tallybayes.families.estimation import events
 from tallybayes.families.estimation.counts import word_scorer
-from tallybayes.features import (
-    Documents,
-    Features,
-    Spec,
-)
+from tallybayes.features import Documents, Features, Spec
 from tallybayes.tallies.words import WordCounts
 from tallybayes.terms.term import Term
 from tallybayes.terms.words import Words

@@ -6,13 +6,7 @@ import cython
 import numpy as np
 from cython import address
 from cython.cimports.libc.math import fabs, isnan, log
-from cython.cimports.tallybayes.kernels.arrays import (
-    Floats,
-    Floats2,
-    Int32s,
-    Integers,
-    Size,
-)
+from cython.cimports.tallybayes.kernels.arrays import Floats, Floats2, Int32s, Integers, Size
 from cython.cimports.tallybayes.kernels.vectors import RowReader, cells_of
 
 from tallybayes._limits import MAX_MAGNITUDE

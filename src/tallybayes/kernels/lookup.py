@@ -24,7 +24,9 @@ from tallybayes._types import Array
 
 def starts_of(sizes: Any) -> Array:
     """Return where each of consecutive runs begins, and then where the last one ends."""
-    return np.cumsum([0, *sizes], dtype=np.int64)
+    starts = np.zeros(len(sizes) + 1, np.int64)
+    starts[1:] = np.cumsum(sizes)
+    return starts
 
 
 def count_codes(codes: Array, starts: Array, n_cells: int, labels: Any) -> Array:

@@ -6,11 +6,7 @@ from cython import p_double
 from cython.cimports.cpython.mem import PyMem_Free, PyMem_Malloc
 from cython.cimports.libc.math import INFINITY
 from cython.cimports.libc.string import memcpy
-from cython.cimports.tallybayes.kernels.arrays import (
-    Floats2,
-    OutIntegers,
-    Size,
-)
+from cython.cimports.tallybayes.kernels.arrays import Floats2, OutIntegers, Size
 from cython.cimports.tallybayes.kernels.vectors import TILE, cells_of, loops
 
 from tallybayes._types import Array

@@ -12,13 +12,7 @@ from typing import Any
 import cython
 import numpy as np
 from cython import address
-from cython.cimports.tallybayes.kernels.arrays import (
-    Floats,
-    Floats2,
-    Integers,
-    OutFloats3,
-    Size,
-)
+from cython.cimports.tallybayes.kernels.arrays import Floats, Floats2, Integers, OutFloats3, Size
 from cython.cimports.tallybayes.kernels.twofold import Twofold, exact_sum, minus, over, plus, times
 from cython.cimports.tallybayes.kernels.vectors import TwofoldSums, cells_of, loops
 

@@ -14,9 +14,7 @@ from tallybayes.columns import Kind, Table, compact
 from tallybayes.columns.matrix import Matrix
 from tallybayes.families import DEFAULTS, IGNORE, as_family
 from tallybayes.families.base import Family
-from tallybayes.features import (
-    Encoder,
-)
+from tallybayes.features import Encoder
 from tallybayes.models.trees import Trees
 from tallybayes.schema import doubts
 from tallybayes.schema.categories import Known

@@ -14,9 +14,7 @@ from tallybayes._limits import check_tally_size
 from tallybayes._record import require, require_array
 from tallybayes._types import Array, Floats, Integers, Names
 from tallybayes.columns import Labels
-from tallybayes.features import (
-    Features,
-)
+from tallybayes.features import Features
 from tallybayes.kernels import twofold
 from tallybayes.tallies.base import Tally, select, subtract_counts
 from tallybayes.tallies.moments import TWOFOLD_CELLS, Moments, exact_sum

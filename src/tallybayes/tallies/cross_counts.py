@@ -12,11 +12,7 @@ from tallybayes._limits import MAX_CATEGORIES
 from tallybayes._record import Tree, require, require_array
 from tallybayes._types import Floats, Integers, Name, Names, Value
 from tallybayes.columns import Labels, ordered
-from tallybayes.features import (
-    Axes,
-    Features,
-    Values,
-)
+from tallybayes.features import Axes, Features, Values
 from tallybayes.features.date_part import DATE_PARTS
 from tallybayes.kernels.lookup import count_codes
 from tallybayes.schema.index import Index

@@ -8,10 +8,7 @@ from tallybayes._errors import TallybayesError
 from tallybayes._limits import MAX_PAIR_CELLS, check_tally_size
 from tallybayes._types import Array, Floats, Integers, Names
 from tallybayes.columns import Labels
-from tallybayes.features import (
-    Levels,
-    Values,
-)
+from tallybayes.features import Levels, Values
 from tallybayes.kernels.grid import count_cells, find_cells, move_counts
 
 NO_AXIS = -1

@@ -17,9 +17,7 @@ from tallybayes._record import require, require_array
 from tallybayes._slabs import slabs
 from tallybayes._types import Array, Floats, Integers, Names
 from tallybayes.columns import Labels, SparseRows
-from tallybayes.features import (
-    Features,
-)
+from tallybayes.features import Features
 from tallybayes.kernels import twofold
 from tallybayes.kernels.moments import pool_classes, sum_dense, sum_sparse
 from tallybayes.tallies.base import (

@@ -9,9 +9,7 @@ from tallybayes._limits import check_tally_size
 from tallybayes._record import require_array
 from tallybayes._types import Array, Floats, Integers, Names
 from tallybayes.columns import Labels, SparseRows
-from tallybayes.features import (
-    Features,
-)
+from tallybayes.features import Features
 from tallybayes.kernels.linear import add_by_class, gaps_of
 from tallybayes.tallies.base import (
     NOISE_MARGIN,

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tallybayes._types import Floats, Name, Value
-from tallybayes.features import (
-    Features,
-)
+from tallybayes.features import Features
 from tallybayes.kernels.curve import Bumps, Knots, add_densities
 from tallybayes.terms.distributions import Density
 from tallybayes.terms.importance import mean_deviation

@@ -7,11 +7,7 @@ import numpy as np
 
 from tallybayes._types import Floats, Integers, Name, Value
 from tallybayes.columns import Kind, Table
-from tallybayes.features import (
-    MISSING,
-    Axes,
-    Axis,
-)
+from tallybayes.features import MISSING, Axes, Axis
 
 
 class CategoryShares(NamedTuple):

@@ -10,10 +10,7 @@ import numpy as np
 from tallybayes._slabs import slabs
 from tallybayes._types import Array, Floats, Name, Value
 from tallybayes.columns import SparseRows
-from tallybayes.features import (
-    Bins,
-    Features,
-)
+from tallybayes.features import Bins, Features
 from tallybayes.kernels.lanes import ClassArray
 from tallybayes.kernels.linear import add_product, take_back_missing
 from tallybayes.tallies.sums import check_cells, readable

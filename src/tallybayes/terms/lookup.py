@@ -129,7 +129,8 @@ class Lookup(Term):
         codes, values = features.codes(self.columns)
         latest = self._latest[0]  # Blocks mostly have the same values, and so the same crosstab.
         if latest is None or latest[0] != values:
-            latest = self._latest[0] = values, starts_of(map(len, values)), self._in_order(values)
+            starts = starts_of([len(own) for own in values])
+            latest = self._latest[0] = values, starts, self._in_order(values)
         add_looked_up(codes, latest[1], latest[2], scores)
 
     def _contributions(self, features: Features, by_column: bool) -> Iterator[Contributions]:

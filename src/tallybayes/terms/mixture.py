@@ -7,11 +7,7 @@ import numpy as np
 
 from tallybayes._limits import IMPOSSIBLE
 from tallybayes._types import Floats, Name, Value
-from tallybayes.features import (
-    Axes,
-    Features,
-    Levels,
-)
+from tallybayes.features import Axes, Features, Levels
 from tallybayes.terms.distributions import Distribution
 from tallybayes.terms.lookup import Lookup
 from tallybayes.terms.term import Contributions, Description, Term

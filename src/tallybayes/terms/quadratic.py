@@ -11,9 +11,7 @@ import numpy as np
 from tallybayes._limits import LEAST_VARIANCE
 from tallybayes._types import Array, Floats, Integers, Name, Value
 from tallybayes.columns import SparseRows
-from tallybayes.features import (
-    Features,
-)
+from tallybayes.features import Features
 from tallybayes.kernels.lanes import ClassArray
 from tallybayes.kernels.linear import take_back_missing
 from tallybayes.kernels.quadratic import add_quadratic, correct_stored

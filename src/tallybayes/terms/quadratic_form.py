@@ -8,9 +8,7 @@ import numpy as np
 
 from tallybayes._types import Floats, Name, Value
 from tallybayes.columns import SparseRows
-from tallybayes.features import (
-    Features,
-)
+from tallybayes.features import Features
 from tallybayes.kernels.quadratic import standardise
 from tallybayes.kernels.quadratic_form import FormScorer
 from tallybayes.terms.distributions import Density, NormalPair

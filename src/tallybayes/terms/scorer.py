@@ -11,10 +11,7 @@ from tallybayes._warn import warn
 from tallybayes.columns import Table
 from tallybayes.columns.frame import Frame
 from tallybayes.engine import blocks, sum_in_threads
-from tallybayes.features import (
-    Encoder,
-    Features,
-)
+from tallybayes.features import Encoder, Features
 from tallybayes.kernels import posterior
 from tallybayes.schema.categories import UNFAMILIAR
 from tallybayes.terms.distributions import Distribution

@@ -7,11 +7,7 @@ from itertools import islice
 import numpy as np
 
 from tallybayes._types import Array, Floats, Name, Value
-from tallybayes.features import (
-    Documents,
-    Features,
-    Spec,
-)
+from tallybayes.features import Documents, Features, Spec
 from tallybayes.terms.distributions import TellingWords
 from tallybayes.terms.importance import mean_deviation
 from tallybayes.terms.term import Contributions, Description, Term, ruled_out

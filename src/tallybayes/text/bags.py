@@ -11,8 +11,9 @@ from tallybayes._record import Record, require, require_array
 from tallybayes._types import Floats, Integers
 from tallybayes.kernels.bags import drop_unknown, scale_to_unit_length, sum_groups, sum_sets
 from tallybayes.kernels.codes import rows_by_group
+from tallybayes.kernels.lookup import starts_of
 from tallybayes.text.hashing import Numbers
-from tallybayes.text.spans import Bytes, Offsets, offsets_of
+from tallybayes.text.spans import Bytes, Offsets
 
 # In place of amounts that are all 1.
 ONES: Floats = np.empty(0)
@@ -35,7 +36,7 @@ class Bags(Record, tag="bags"):
     @staticmethod
     def joined(parts: Sequence["Bags"]) -> "Bags":
         return Bags(
-            offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])),
+            starts_of(np.concatenate([np.diff(part.offsets) for part in parts])),
             np.concatenate([part.numbers for part in parts]),
             np.concatenate([part.amounts for part in parts]),
         )
@@ -85,7 +86,7 @@ class Bags(Record, tag="bags"):
         return Bags(self.offsets, np.asarray(new_numbers, np.uint32)[self.numbers], self.amounts)
 
     def keep(self, kept: NDArray[np.bool_]) -> "Bags":
-        return Bags(offsets_of(kept)[self.offsets], self.numbers[kept], self.amounts[kept])
+        return Bags(starts_of(kept)[self.offsets], self.numbers[kept], self.amounts[kept])
 
     def rows(self, chosen: slice) -> "Bags":
         start, stop, _ = chosen.indices(len(self))
@@ -96,7 +97,7 @@ class Bags(Record, tag="bags"):
     def take(self, chosen: Integers) -> "Bags":
         """The bags at these positions. At -1 stands an empty one."""
         sizes = np.append(np.diff(self.offsets), 0)[chosen]
-        offsets = offsets_of(sizes)
+        offsets = starts_of(sizes)
         entries = np.arange(offsets[-1]) + np.repeat(self.offsets[chosen] - offsets[:-1], sizes)
         amounts = self.amounts[entries] if len(self.amounts) else ONES
         return Bags(offsets, self.numbers[entries], amounts)
@@ -110,7 +111,7 @@ class Bags(Record, tag="bags"):
 
     def transpose(self, width: int) -> "Bags":
         """A bag for each feature, of the bags that hold it, in their order."""
-        offsets = offsets_of(np.bincount(self.numbers, minlength=width))
+        offsets = starts_of(np.bincount(self.numbers, minlength=width))
         order = rows_by_group(self.numbers.astype(np.int64), width)
         return Bags(offsets, self.owners().astype(np.uint32)[order], self.amounts[order])
 
@@ -123,7 +124,7 @@ class Bags(Record, tag="bags"):
     def summed(self, labels: NDArray[Any], weights: Floats, groups: int, width: int) -> "Bags":
         """Sum the weighted bags of each label, listing each feature once."""
         order = np.argsort(labels, kind="stable")
-        bounds = offsets_of(np.bincount(labels, minlength=groups))
+        bounds = starts_of(np.bincount(labels, minlength=groups))
         room = min(len(self.numbers), groups * width) + 1
         offsets = np.zeros(groups + 1, np.int64)
         numbers, amounts = np.empty(room, np.uint32), np.empty(room)

@@ -1,6 +1,6 @@
 """Many short strings, held as stretches of one UTF-8 buffer."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallybayes._errors import TallybayesError
+from tallybayes.kernels.lookup import starts_of
 from tallybayes.kernels.tokens import pack
 
 Bytes = NDArray[np.uint8]
@@ -35,7 +36,7 @@ class Spans:
     def of(cls, strings: Iterable[str]) -> Self:
         """Encode the strings end to end. A lone surrogate is kept, as three bytes."""
         encoded = [string.encode("utf-8", "surrogatepass") for string in strings]
-        bounds = offsets_of(np.fromiter(map(len, encoded), np.int64, len(encoded)))
+        bounds = starts_of(np.fromiter(map(len, encoded), np.int64, len(encoded)))
         _check_size(bounds[-1])
         text = np.frombuffer(bytearray().join([*encoded, bytes(PADDING)]), np.uint8)
         positions = bounds.astype(np.uint32)
@@ -60,13 +61,6 @@ class Spans:
         pack(self.text, self.starts, self.ends, text, bounds)
         text[-PADDING:] = 0  # Copying in strides brought along bytes that were not chosen.
         return text, bounds
-
-
-def offsets_of(sizes: NDArray[Any] | Sequence[int]) -> Offsets:
-    """Return where each of consecutive runs begins, and where the last one ends."""
-    offsets = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, out=offsets[1:])
-    return offsets
 
 
 def new_buffer(size: int) -> Bytes:

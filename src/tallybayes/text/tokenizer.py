@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallybayes._errors import TallybayesError
+from tallybayes.kernels.lookup import starts_of
 from tallybayes.kernels.tokens import (
     find_edges,
     interleave,
@@ -20,7 +21,7 @@ from tallybayes.kernels.tokens import (
 )
 from tallybayes.text.alphabet import LATEST_NORMALISER, NORMALISERS, Normaliser
 from tallybayes.text.character_kinds import character_kinds
-from tallybayes.text.spans import Offsets, Spans, new_buffer, offsets_of
+from tallybayes.text.spans import Offsets, Spans, new_buffer
 from tallybayes.text.vocabulary import Vocabulary
 
 # A change that gives some text other features needs a new version, beside the old ones.
@@ -44,7 +45,7 @@ class Documents:
     offsets: Offsets
 
     def keep(self, kept: NDArray[np.bool_]) -> "Documents":
-        return Documents(self.spans.take(kept), offsets_of(kept)[self.offsets])
+        return Documents(self.spans.take(kept), starts_of(kept)[self.offsets])
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ class Tokenizer:
         sizes = [len(text) * (1 if text.isascii() else 4) if text else 0 for text in texts]
         total = sum(sizes) + 1
         count = 1 + total * self.ngrams // _PIECE
-        cuts = np.flatnonzero(np.diff(offsets_of(sizes)[:-1] * count // total)) + 1
+        cuts = np.flatnonzero(np.diff(starts_of(sizes)[:-1] * count // total)) + 1
         return starmap(slice, pairwise([0, *cuts.tolist(), len(texts)]))
 
     @property
@@ -158,7 +159,7 @@ def _is_ascii(spans: Spans) -> bool:
 def _split_by_user(texts: Sequence[str | None], split: Splitter, min_length: int) -> Documents:
     with _ONE_AT_A_TIME:
         tokens = [_checked_tokens(split(text), min_length) if text else [] for text in texts]
-    return Documents(Spans.of(chain.from_iterable(tokens)), offsets_of(list(map(len, tokens))))
+    return Documents(Spans.of(chain.from_iterable(tokens)), starts_of(list(map(len, tokens))))
 
 
 def _checked_tokens(result: Iterable[str], min_length: int) -> list[str]:

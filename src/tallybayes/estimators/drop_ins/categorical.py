@@ -20,10 +20,7 @@ from tallybayes.estimators.drop_ins.options import (
 )
 from tallybayes.families.categorical import Categorical
 from tallybayes.families.estimation.levels import log_shares, naive_lookup
-from tallybayes.features import (
-    Axes,
-    Features,
-)
+from tallybayes.features import Axes, Features
 from tallybayes.models import Statistics
 from tallybayes.terms.lookup import Lookup
 from tallybayes.terms.term import Term

@@ -10,14 +10,7 @@ from tallybayes._errors import TallybayesError
 from tallybayes._types import Floats, Name, Names, Value
 from tallybayes.export.onnx.graph import Graph, Tensor
 from tallybayes.export.portable import Portable, check_distinct
-from tallybayes.features import (
-    MISSING,
-    Axis,
-    Bins,
-    Category,
-    DatePart,
-    Leaf,
-)
+from tallybayes.features import MISSING, Axis, Bins, Category, DatePart, Leaf
 
 # So far below zero that any cell which holds it is too, and so near that none overflows.
 _NEVER_SEEN = -(2**30)

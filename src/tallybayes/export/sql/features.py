@@ -10,14 +10,7 @@ from tallybayes._types import Name, Value
 from tallybayes.export.portable import Portable
 from tallybayes.export.sql.expressions import Sql, case, chained, coalesce, is_null, literal
 from tallybayes.export.sql.query import Query
-from tallybayes.features import (
-    MISSING,
-    Axis,
-    Bins,
-    Category,
-    DatePart,
-    Leaf,
-)
+from tallybayes.features import MISSING, Axis, Bins, Category, DatePart, Leaf
 
 _BRANCHES = 8
 

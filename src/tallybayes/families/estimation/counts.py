@@ -15,9 +15,7 @@ from tallybayes.families.estimation.events import (
     power_of_alpha,
     smoothed_log,
 )
-from tallybayes.features import (
-    Features,
-)
+from tallybayes.features import Features
 from tallybayes.tallies.sums import Sums
 from tallybayes.tallies.words import WordCounts
 from tallybayes.terms.linear import Line, Linear

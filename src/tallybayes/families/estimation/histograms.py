@@ -6,9 +6,7 @@ from tallybayes._limits import check_tally_size
 from tallybayes._types import Names
 from tallybayes.columns import Labels
 from tallybayes.families.base import BLOCK_BYTES, Family
-from tallybayes.features import (
-    Features,
-)
+from tallybayes.features import Features
 from tallybayes.tallies.histograms import MAX_CELLS, Histogram, Histograms
 
 

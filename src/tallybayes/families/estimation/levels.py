@@ -5,9 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tallybayes._types import Floats, Names
-from tallybayes.features import (
-    Axes,
-)
+from tallybayes.features import Axes
 from tallybayes.kernels.lanes import ClassArray
 from tallybayes.tallies.grid import Grid, as_crosstabs, sizes_of
 from tallybayes.terms.lookup import Lookup

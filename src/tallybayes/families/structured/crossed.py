@@ -12,11 +12,7 @@ from tallybayes._types import Integers, Name, Names
 from tallybayes.columns import Kind, Labels
 from tallybayes.families.base import BLOCK_BYTES, Family
 from tallybayes.families.binned import Binned
-from tallybayes.features import (
-    Axes,
-    Features,
-    Spec,
-)
+from tallybayes.features import Axes, Features, Spec
 from tallybayes.tallies.cross_counts import CrossCounts
 from tallybayes.tallies.grid import Grid, sizes_of, with_singles
 

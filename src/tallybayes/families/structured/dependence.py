@@ -14,9 +14,7 @@ from tallybayes._record import require, require_array
 from tallybayes._types import Floats, Integers, Names
 from tallybayes.families.estimation.levels import log_shares
 from tallybayes.families.structured.crossed import Crossed
-from tallybayes.features import (
-    Axes,
-)
+from tallybayes.features import Axes
 from tallybayes.kernels.conditionals import fill_conditionals
 from tallybayes.kernels.lanes import ClassArray
 from tallybayes.tallies.cross_counts import CrossCounts

@@ -19,9 +19,7 @@ from tallybayes._types import Floats, Names
 from tallybayes.columns import Labels
 from tallybayes.families.base import BLOCK_BYTES, Family
 from tallybayes.families.estimation.normal import regression_on_others
-from tallybayes.features import (
-    Features,
-)
+from tallybayes.features import Features
 from tallybayes.kernels.quadratic import standardise
 from tallybayes.tallies.products import ProductSums
 from tallybayes.terms.quadratic_form import QuadraticForm

@@ -9,10 +9,7 @@ from tallybayes._record import require
 from tallybayes._types import Name, Names, Value
 from tallybayes.columns import Kind, Labels
 from tallybayes.families.base import Family
-from tallybayes.features import (
-    Features,
-    Spec,
-)
+from tallybayes.features import Features, Spec
 from tallybayes.tallies.base import Tally
 from tallybayes.terms.term import Term
 

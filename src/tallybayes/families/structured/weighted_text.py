@@ -13,9 +13,7 @@ from tallybayes.columns import Labels
 from tallybayes.families.estimation.counts import word_slopes
 from tallybayes.families.estimation.events import COMPLEMENT, MULTINOMIAL, Counts, mixed_log
 from tallybayes.families.text import Text, texts_to_learn
-from tallybayes.features import (
-    Features,
-)
+from tallybayes.features import Features
 from tallybayes.tallies.words import WordCounts
 from tallybayes.terms.term import Term
 from tallybayes.terms.words import Words

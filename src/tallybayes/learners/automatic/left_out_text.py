@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from tallybayes._types import Array, Floats, Integers
 from tallybayes.families.structured.weighted_text import N_SETS, WeightedText
 from tallybayes.kernels.left_out_words import LeftOutWords
+from tallybayes.kernels.lookup import starts_of
 from tallybayes.learners.automatic.holdout import Holdout
 from tallybayes.tallies.words import WordCounts
 from tallybayes.text.bags import Bags
 from tallybayes.text.reading import Reading
-from tallybayes.text.spans import Bytes, offsets_of
+from tallybayes.text.spans import Bytes
 
 _ROUNDING = 1e-9
 
@@ -116,7 +117,7 @@ class LeftOutText:
         """The rows in the order of their groups, and where each group begins."""
         groups = self._groups[rows]
         sizes = np.bincount(groups)
-        return rows[np.argsort(groups, kind="stable")], offsets_of(sizes[sizes > 0])
+        return rows[np.argsort(groups, kind="stable")], starts_of(sizes[sizes > 0])
 
     def _places(self, rows: Integers) -> Integers:
         places = np.full(len(self._groups), -1)

@@ -226,7 +226,7 @@ def _importances(trees: list[_Tree], nodes: Integers, evidence: Floats, labels: 
     """Return the mean size of each axis's share of the evidence, in some of the rows."""
     some = slice(None, None, 1 + len(labels.codes) // _ROWS_FOR_IMPORTANCE)
     ends = np.array([tree.ends[some] for tree in trees], np.int32)
-    starts, axes = starts_of(len(tree.nodes) for tree in trees), nodes[:, 0].copy()
+    starts, axes = starts_of([len(tree.nodes) for tree in trees]), nodes[:, 0].copy()
     shares = np.zeros((axes.max() + 1, ends.shape[1], len(labels.classes)))
     share_evidence(nodes, starts, axes, evidence, ends, shares)
     frequency = labels.weights[some] / labels.weights[some].sum()

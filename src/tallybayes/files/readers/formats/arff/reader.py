@@ -11,13 +11,7 @@ from tallybayes._errors import TallybayesError
 from tallybayes._wording import counted, listed
 from tallybayes.columns import Kind
 from tallybayes.files.readers import streams
-from tallybayes.files.readers.base import (
-    Block,
-    StreamReader,
-    Wanted,
-    check_width,
-    first_true,
-)
+from tallybayes.files.readers.base import Block, StreamReader, Wanted, check_width, first_true
 from tallybayes.files.readers.formats.arff.attributes import (
     Attribute,
     parse_attribute,

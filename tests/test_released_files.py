@@ -7,6 +7,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import sklearn.naive_bayes
 from numpy.testing import assert_allclose
@@ -89,3 +90,12 @@ def test_a_released_model_finds_drift(path):
     rows = read_json(path.with_name("answers.json"))["rows"]
     assert model.drift(rows).drifted == []
     assert "colour" in model.drift([row | {"colour": None} for row in rows] * 50).drifted
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_a_released_model_exports(path, runtimes):
+    model = tb.load(path) if path.suffix == ".tb" else pickle.loads(path.read_bytes())
+    rows = pd.DataFrame(read_json(path.with_name("answers.json"))["rows"])
+    if path.parent.name == "format-2":  # It does not record that its prices had a currency.
+        rows["price"] = rows["price"].str.replace(r"[$,]", "", regex=True).astype(float)
+    runtimes.check(model, rows, "python")

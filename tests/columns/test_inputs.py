@@ -8,6 +8,7 @@ import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from sklearn.naive_bayes import MultinomialNB
 
 import tallybayes as tb
 
@@ -206,3 +207,12 @@ def test_code_that_looks_like_a_huge_number_is_a_category():
     with pytest.warns(tb.TallybayesWarning, match="12e305"):
         model = tb.NaiveBayes().fit([*rows, {"part": "9"}], list("ababb"))
     assert model.predict(rows).tolist() == list("abab")
+
+
+def test_a_sparse_frame_is_a_sparse_matrix_whose_columns_are_matched_by_name():
+    counts = np.random.default_rng(0).poisson([[1, 0.2, 0.5], [0.2, 1, 0.5]] * 20)
+    frame = pd.DataFrame(counts, columns=["a", "b", "c"]).astype(pd.SparseDtype(int, 0))
+    labels = [0, 1] * 20
+    expected = MultinomialNB().fit(counts, labels).predict_proba(counts)
+    later = frame[["c", "a", "b"]].rename(columns=str.upper)
+    assert_allclose(tb.NaiveBayes().fit(frame, labels).predict_proba(later), expected)

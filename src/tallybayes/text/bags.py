@@ -88,12 +88,6 @@ class Bags(Record, tag="bags"):
     def keep(self, kept: NDArray[np.bool_]) -> "Bags":
         return Bags(starts_of(kept)[self.offsets], self.numbers[kept], self.amounts[kept])
 
-    def rows(self, chosen: slice) -> "Bags":
-        start, stop, _ = chosen.indices(len(self))
-        offsets = self.offsets[start : stop + 1]
-        entries = slice(offsets[0], offsets[-1])
-        return Bags(offsets - offsets[0], self.numbers[entries], self.amounts[entries])
-
     def take(self, chosen: Integers) -> "Bags":
         """The bags at these positions. At -1 stands an empty one."""
         sizes = np.append(np.diff(self.offsets), 0)[chosen]

@@ -17,7 +17,9 @@ demo: .venv/demo.installed
 	head -n 4 build/predictions.csv
 	$(BIN)/tallybayes explain build/penguins.tb build/penguins.csv --row 1 --by column
 
+# The tests start Python hundreds of times, and it may be set to write no bytecode by itself.
 test: .venv/dev.installed
+	$(BIN)/python -m compileall -q src
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy

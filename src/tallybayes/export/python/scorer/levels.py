@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 
-from tallybayes.export.python.scorer.predicting import add, cell, log_sum_exp, no_evidence
+from tallybayes.export.python.scorer.predicting import cell, log_sum_exp, no_evidence
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +36,8 @@ def levels_of(row: "Any", axes: "Any", never_seen: "int | None") -> "dict[int, i
 
 
 def looked_up(levels: "Any", crosstabs: "Any") -> "list[float]":
-    scores = no_evidence()
+    found = [no_evidence()]
+    n_classes = len(found[0])
     for _name, sizes, evidence in crosstabs:
         position = 0
         for axis, size in sizes.items():
@@ -44,8 +45,8 @@ def looked_up(levels: "Any", crosstabs: "Any") -> "list[float]":
                 break
             position = position * size + levels[axis]
         else:
-            add(scores, evidence[position * len(scores) : (position + 1) * len(scores)])
-    return scores
+            found.append(evidence[position * n_classes : (position + 1) * n_classes])
+    return list(map(sum, zip(*found, strict=True)))
 
 
 def bin_level(row: "Any", column: "Any", cuts: "Any") -> int:

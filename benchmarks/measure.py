@@ -26,11 +26,13 @@ def race(*jobs: Job, rounds: int = 5, least_seconds: float = 0.05) -> list[float
 
 
 def _seconds(job: Job, repeats: int) -> float:
-    _wait_until_idle()
-    started = time.perf_counter()
+    started, used = time.perf_counter(), time.process_time()
     for _ in range(repeats):
         job()
-    return (time.perf_counter() - started) / repeats
+    seconds = time.perf_counter() - started
+    if time.process_time() - used > 1.1 * seconds:  # It used several threads.
+        _wait_until_idle()
+    return seconds / repeats
 
 
 def _wait_until_idle() -> None:

@@ -55,9 +55,6 @@ class Record:
                 elif isinstance(each, Record):
                     yield from each.arrays()
 
-    def n_bytes(self) -> int:
-        return sum(array.nbytes for array in self.arrays())
-
     def as_tree(self) -> Tree:
         """The record as plain data, with the fields of the class that declared its tag.
 

@@ -243,7 +243,7 @@ class Statistics(Record, tag="statistics"):
 def _sum(left: Tally | None, right: Tally | None) -> Tally:
     if left is None or right is None:
         return next(filter(None, (left, right)))
-    max(left, right, key=Tally.n_bytes).check_memory("Adding two tallies")
+    left.check_memory("Adding two tallies", right)
     return left + right
 
 

@@ -33,9 +33,10 @@ class Tally(Record, ABC):
     Both sides of `+` and `-` have the same classes and columns, in the same order.
     """
 
-    def check_memory(self, step: str) -> None:
-        """Refuse to add, subtract or estimate this tally unless there is room to work on it."""
-        check_memory(_WORKING_COPIES * self.n_bytes(), step)
+    def check_memory(self, step: str, *others: "Tally") -> None:
+        """Refuse to add, subtract or estimate tallies unless there is room to work on them."""
+        sizes = [sum([array.nbytes for array in each.arrays()]) for each in (self, *others)]
+        check_memory(_WORKING_COPIES * max(sizes), step)
 
     @abstractmethod
     def __add__(self, other: Self) -> Self: ...

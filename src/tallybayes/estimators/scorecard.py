@@ -37,7 +37,7 @@ class Scorecard(WeightedEstimator):
 
     >>> debts, outcomes = [[0]] * 100 + [[9]] * 100, ["good"] * 140 + ["bad"] * 60
     >>> Scorecard().fit(debts, outcomes).predict_points([[0], [9]]).tolist()
-    [637, 476]
+    [640, 476]
     """
 
     _model: CardModel

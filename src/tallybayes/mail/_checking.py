@@ -7,7 +7,7 @@ from pathlib import Path
 from warnings import warn
 
 from tallybayes._errors import TallybayesWarning
-from tallybayes.kernels.mail_tokens import Tokens
+from tallybayes.kernels.token_counts import TokenCounts
 from tallybayes.mail._mail import Mail
 from tallybayes.mail._message.tokens import tokenize, tokenize_all
 from tallybayes.mail._processes import batches, spread
@@ -65,14 +65,14 @@ class _Scorer:
         self._thresholds = thresholds
         self._totals = store.totals()
         self._weigh = cache(self._totals.evidence)  # Most tokens share a few pairs of counts.
-        self._tokens = Tokens()
+        self._tokens = TokenCounts()
         self._evidence: list[float] = []
         warn_of_shortfall(self._totals, stacklevel=5)
 
     def judge(self, token_lines: list[bytes]) -> list[Result]:
         """The result of each message, given its tokens."""
         if len(self._tokens) > MAX_TOKENS_HELD:
-            self._tokens, self._evidence = Tokens(), []
+            self._tokens, self._evidence = TokenCounts(), []
         numbers_by_message = [self._tokens.number_lines(lines) for lines in token_lines]
         self._look_up_new_tokens()
         evidence_of = self._evidence.__getitem__

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tallybayes._errors import TallybayesError
-from tallybayes.kernels.mail_tokens import Tokens
+from tallybayes.kernels.token_counts import TokenCounts
 from tallybayes.mail._mail import ZSTD_MODULE
 from tallybayes.mail._scoring import Totals
 
@@ -50,7 +50,7 @@ class MessageBatch(NamedTuple):
         cls, label: str, messages: Iterable[tuple[bytes, bytes]], store_format: int
     ) -> "MessageBatch":
         """Tally messages, each given as its digest and its tokens, one to a line."""
-        tokens = Tokens()
+        tokens = TokenCounts()
         rows = []
         compress = _compressor(store_format)
         for digest, lines in messages:
@@ -89,7 +89,7 @@ class Store:
 
     def add(self, label: str, batches: Iterable[MessageBatch]) -> None:
         """Learn messages of one class. Their tokens are summed first, to write each one once."""
-        tokens = Tokens()
+        tokens = TokenCounts()
         n_messages = 0
         for batch in batches:
             self._connection.executemany("INSERT INTO messages VALUES (?, ?, ?)", batch.rows)
@@ -97,7 +97,7 @@ class Store:
             tokens.add_lines(batch.token_lines, batch.counts)
             if len(tokens) > MAX_TOKENS_HELD:
                 self._add_counts(label, tokens)
-                tokens = Tokens()
+                tokens = TokenCounts()
         self._add_counts(label, tokens)
         self._add_total(label, n_messages)
 
@@ -108,7 +108,7 @@ class Store:
         ).fetchone()
         if row is None:
             return None
-        label, lines, tokens = row[0], self._decompress(row[1]), Tokens()
+        label, lines, tokens = row[0], self._decompress(row[1]), TokenCounts()
         tokens.add_lines(lines)
         self._execute("DELETE FROM messages WHERE digest = ?", [digest])
         self._add_total(label, -1)
@@ -129,7 +129,7 @@ class Store:
     def _add_total(self, label: str, amount: int) -> None:
         self._execute("UPDATE totals SET spam = spam + ?, ham = ham + ?", _shares(label, amount))
 
-    def _add_counts(self, label: str, tokens: Tokens, sign: int = 1) -> None:
+    def _add_counts(self, label: str, tokens: TokenCounts, sign: int = 1) -> None:
         """The tokens come in the table's order, so that each of its pages is visited once."""
         self._execute(
             "INSERT INTO tokens SELECT key, value * ?, value * ? FROM json_each(?) WHERE true"

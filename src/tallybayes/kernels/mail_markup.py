@@ -112,6 +112,9 @@ class Page:
                 self.text.append(data[start:place])
             if place < end:
                 place = self._read_markup(markup, place)
+        known: _Look
+        for known in self._looks_by_value.values():
+            known.children.clear()  # A look may be its own child, and would never be freed at once.
 
     @cython.cfunc
     def _read_markup(self, markup: bytes, start: Size) -> Size:

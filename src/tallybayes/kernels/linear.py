@@ -14,14 +14,19 @@ import numpy as np
 from cython import address
 from cython.cimports.tallybayes.kernels.arrays import Floats, Int32s, Integers, OutFloats2, Size
 from cython.cimports.tallybayes.kernels.lanes import ClassArray
-from cython.cimports.tallybayes.kernels.vectors import RowReader, SparseRun, loops, prefetch
+from cython.cimports.tallybayes.kernels.vectors import (
+    CACHED_CELLS,
+    DOUBLES_AHEAD,
+    RowReader,
+    SparseRun,
+    loops,
+    prefetch,
+)
 
 from tallybayes.kernels.codes import rows_by_group
 from tallybayes.kernels.sparse import longest_row, positions_of
 
-_CELLS_AHEAD = cython.declare(Size, 1024)  # how far ahead rows are prefetched, in their own order
-_ROWS_AHEAD = cython.declare(Size, 6)  # and in that of their classes
-_CACHED_SUMS = cython.declare(Size, 2**17)  # 1 MB stays in the second cache.
+_ROWS_AHEAD = cython.declare(Size, 6)  # how far ahead rows are prefetched, class by class
 _LONG_ROW = cython.declare(Size, 20)  # A shorter row costs more to fetch alone than its sums do.
 
 
@@ -98,7 +103,7 @@ class _SparseReader:
         self.run.columns = address(self._indices[0]) if len(indices) else cython.NULL
         self.run.numbers = self._data._buffer.buf
         self.run.number_bytes = self._data._buffer.strides[0]
-        self.run.ahead = _CELLS_AHEAD
+        self.run.ahead = DOUBLES_AHEAD
 
     @cython.cfunc
     @cython.nogil
@@ -190,7 +195,7 @@ def _sum_sparse(
     if rows.run.n_cells == 0:
         return False
     run, cells = address(rows.run), address(sums[0, 0])
-    is_cached = sums.shape[0] * sums.shape[1] <= _CACHED_SUMS
+    is_cached = sums.shape[0] * sums.shape[1] <= CACHED_CELLS
     if is_cached or run.n_cells < _LONG_ROW * len(classes):
         with cython.nogil:
             while rows.advance():

@@ -4,7 +4,6 @@ import cython
 import numpy as np
 from cython import p_double
 from cython.cimports.cpython.mem import PyMem_Free, PyMem_Malloc
-from cython.cimports.libc.math import INFINITY
 from cython.cimports.libc.string import memcpy
 from cython.cimports.tallybayes.kernels.arrays import Floats2, OutIntegers, Size
 from cython.cimports.tallybayes.kernels.vectors import TILE, cells_of, loops
@@ -31,31 +30,7 @@ def shift_to_best(scores: Array, fallback: Array) -> Size:
 
     Returns how many of those there are, as do the functions that normalise.
     """
-    impossible: Size = 0
-    n_rows, n_classes = len(scores), len(fallback)
-    cells, otherwise = cells_of(scores), cells_of(fallback)
-    with cython.nogil:
-        for row in range(n_rows):
-            own = cells + row * n_classes
-            best = _largest(own, n_classes)
-            if best == -INFINITY:
-                impossible += 1
-                memcpy(own, otherwise, 8 * n_classes)
-                best = _largest(own, n_classes)
-            for label in range(n_classes):
-                own[label] -= best
-    return impossible
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _largest(row: p_double, n_classes: Size) -> float:
-    largest: float = -INFINITY
-    for label in range(n_classes):
-        largest = max(largest, row[label])
-    return largest
+    return _normalise(scores, fallback, only_shifts=True)
 
 
 def first_largest(matrix: Array) -> Array:
@@ -75,13 +50,18 @@ def first_largest(matrix: Array) -> Array:
 
 
 def to_probabilities(scores: Array, fallback: Array) -> Size:
+    return _normalise(scores, fallback, only_shifts=False)
+
+
+@cython.cfunc
+def _normalise(scores: Array, fallback: Array, only_shifts: cython.bint) -> Size:
     n_rows, n_classes = len(scores), len(fallback)
     cells, otherwise = cells_of(scores), cells_of(fallback)
     tile = cython.cast(p_double, PyMem_Malloc(8 * min(TILE, n_rows) * n_classes))
     if tile == cython.NULL:
         raise MemoryError
     with cython.nogil:
-        impossible = loops.normalise(cells, n_rows, n_classes, otherwise, tile)
+        impossible = loops.normalise(cells, n_rows, n_classes, otherwise, only_shifts, tile)
     PyMem_Free(tile)
     return impossible
 

@@ -24,7 +24,11 @@
 
 typedef ptrdiff_t Size;
 
-enum { TILE = 16 }; /* rows that are normalised together */
+enum {
+    TILE = 16, /* rows that are normalised together */
+    DOUBLES_AHEAD = 1024, /* how far ahead a stream of rows is prefetched */
+    CACHED_CELLS = 1 << 17, /* 1 MB: so small a matrix stays in the second cache */
+};
 
 /* Windows's own headers define INT64. */
 typedef enum { OF_FLOAT64, OF_FLOAT32, OF_INT64 } NumberType;
@@ -82,7 +86,7 @@ typedef struct {
     void (*add_looked_up)(const int64_t *codes, Size n_rows, Size n_columns, const int64_t *starts,
                           const double *matrix, Size n_classes, double *scores);
     Size (*normalise)(double *scores, Size n_rows, Size n_classes, const double *fallback,
-                      double *tile);
+                      int only_shifts, double *tile);
     void (*smoothed_logs)(const double *counts, Size size, double added, double otherwise,
                           double *logs);
     void (*add_axis)(const int32_t *levels, Size size, int32_t n_levels, int32_t *cells);

@@ -16,7 +16,7 @@ cdef extern from "vectors.h" nogil:
         NumberType type
         ptrdiff_t n_columns, row_step, column_step
 
-    enum: TILE
+    enum: TILE, DOUBLES_AHEAD, CACHED_CELLS
 
     ctypedef struct SparseRun:
         const int64_t *starts
@@ -55,7 +55,7 @@ cdef extern from "vectors.h" nogil:
         void add_product(In, N, N, In, N, double *) nogil
         void add_sparse_product(const SparseRun *, In, N, double *) nogil
         void add_looked_up(const int64_t *, N, N, const int64_t *, In, N, double *) nogil
-        N normalise(double *, N, N, In, double *) nogil
+        N normalise(double *, N, N, In, bint, double *) nogil
         void smoothed_logs(In, N, double, double, double *) nogil
         void add_axis(const int32_t *, N, int32_t, int32_t *) nogil
         void add_scaled(In, N, double, double *) nogil

@@ -30,9 +30,7 @@ typedef double Lanes;
 #define MAX_MAGNITUDE 1e150 /* as in _limits.py */
 #define LINE 8 /* doubles in a cache line */
 #define ROWS 4 /* that share each load from a matrix */
-#define DOUBLES_AHEAD 1024 /* how far ahead a stream of rows is prefetched */
 #define CELLS_AHEAD 256 /* of a sparse matrix, whose evidence lies scattered beyond the cache */
-#define CACHED_CELLS (1 << 17) /* 1 MB: so small a matrix stays in the second cache */
 
 static const Lanes ZEROS = {0};
 
@@ -487,7 +485,7 @@ INLINE void fill_tile(const double *scores, Size n_rows, Size n_classes, double 
         for (Size row = 0, at = label * n_rows; row < n_rows; row++, at++)
 
 INLINE Size normalise_rows(double *restrict scores, Size n_rows, Size n_classes,
-                           const double *fallback, double *restrict tile) {
+                           const double *fallback, int only_shifts, double *restrict tile) {
     double largest[TILE], scale[TILE];
     Size impossible = 0;
     fill_tile(scores, n_rows, n_classes, tile, largest);
@@ -496,6 +494,10 @@ INLINE Size normalise_rows(double *restrict scores, Size n_rows, Size n_classes,
         for (Size row = 0; row < n_rows; row++)
             if (largest[row] == -INFINITY) memcpy(scores + row * n_classes, fallback, 8 * n_classes);
         fill_tile(scores, n_rows, n_classes, tile, largest);
+    }
+    if (only_shifts) {
+        EACH_OF_TILE scores[row * n_classes + label] = tile[at] - largest[row];
+        return impossible;
     }
     EACH_OF_TILE tile[at] -= largest[row];
     for (Size at = 0; at < n_rows * n_classes; at++) tile[at] = exponential(tile[at]);
@@ -506,15 +508,16 @@ INLINE Size normalise_rows(double *restrict scores, Size n_rows, Size n_classes,
     return impossible;
 }
 
-/* Turns rows of log scores into probabilities. A row that is impossible in every class takes the
- * fallback, and is counted. Rows lie side by side in the tile, so few classes fill a vector too. */
+/* Turns rows of log scores into probabilities, or only shifts each so that its best is 0. A row
+ * that is impossible in every class takes the fallback, and is counted. Rows lie side by side in
+ * the tile, so few classes fill a vector too. */
 LOOP Size normalise(double *scores, Size n_rows, Size n_classes, const double *fallback,
-                    double *tile) {
+                    int only_shifts, double *tile) {
     Size impossible = 0;
     for (; n_rows >= TILE; n_rows -= TILE, scores += TILE * n_classes)
-        impossible += normalise_rows(scores, TILE, n_classes, fallback, tile);
+        impossible += normalise_rows(scores, TILE, n_classes, fallback, only_shifts, tile);
     for (; n_rows > 0; n_rows--, scores += n_classes)
-        impossible += normalise_rows(scores, 1, n_classes, fallback, tile);
+        impossible += normalise_rows(scores, 1, n_classes, fallback, only_shifts, tile);
     return impossible;
 }
 
